@@ -1,0 +1,70 @@
+// A database's horizon is a stored time that none of its IDs has reached. The guards die with the
+// server, so the next run of the server starts from the horizon.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+namespace snowid {
+
+// How far the horizon moves at a time: four WAL records a second, and the most that a restart
+// puts IDs ahead of the clock.
+constexpr int64_t kHorizonLeadMs = 250;
+
+struct Horizon {
+  int64_t limit_ms = 0;  // the stored value: IDs below it need no write
+  int64_t floor_ms = 0;  // IDs that the guards never saw may reach up to here
+
+  bool operator==(const Horizon&) const = default;
+
+  // The lead counts from the clock, not from the ID, so that restarts cannot add up to drift.
+  constexpr Horizon covering(int64_t time_ms, int64_t now_ms) const {
+    if (time_ms < limit_ms) return *this;
+    return {std::max(time_ms + 1, now_ms + kHorizonLeadMs), floor_ms};
+  }
+
+  constexpr Horizon advanced_to(int64_t time_ms) const {
+    return {std::max(limit_ms, time_ms), std::max(floor_ms, time_ms)};
+  }
+
+  constexpr Horizon rewound_to(int64_t now_ms) const {
+    return {std::min(limit_ms, now_ms + kHorizonLeadMs), std::min(floor_ms, now_ms + 1)};
+  }
+};
+
+// The horizons that this run of the server wrote. Any other stored value comes from a crash, a
+// restore or a copy, and is a floor. That makes it safe to forget a database.
+class HorizonMemory {
+ public:
+  static constexpr size_t kDatabases = 64;
+
+  Horizon recall(uint32_t database, int64_t stored_ms) const {
+    for (const Entry& entry : entries_) {
+      if (entry.database == database && entry.horizon.limit_ms == stored_ms) return entry.horizon;
+    }
+    return {stored_ms, stored_ms};
+  }
+
+  // Forgets the oldest horizon if it must: once the clock has passed it, that costs nothing.
+  void remember(uint32_t database, Horizon horizon) {
+    Entry* place = entries_.data();
+    for (Entry& entry : entries_) {
+      if (entry.database == database) {
+        place = &entry;
+        break;
+      }
+      if (entry.horizon.limit_ms < place->horizon.limit_ms) place = &entry;
+    }
+    *place = {database, horizon};
+  }
+
+ private:
+  struct Entry {
+    uint32_t database = 0;
+    Horizon horizon;
+  };
+  std::array<Entry, kDatabases> entries_{};
+};
+
+}  // namespace snowid

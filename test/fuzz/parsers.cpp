@@ -1,0 +1,83 @@
+// libFuzzer targets, one for each parser; -DFUZZ_TARGET picks it. What parses must print back.
+#include <cstdlib>
+#include <string>
+
+#include "core/base32.h"
+#include "core/id_text.h"
+#include "core/inspect.h"
+
+namespace snowid::fuzz {
+
+void require(bool holds) {
+  if (!holds) std::abort();
+}
+
+// Error messages rely on a fault that points into the input.
+template <class Value>
+bool accepted(const Parsed<Value>& parsed, std::string_view text) {
+  const std::string_view part = parsed.fault.part;
+  require(parsed || parsed.fault.kind == Fault::missing ||
+          (part.begin() >= text.begin() && part.end() <= text.end()));
+  return static_cast<bool>(parsed);
+}
+
+void ulid(std::string_view text) {
+  const auto id = parse_ulid(text);
+  if (!accepted(id, text)) return;
+  std::string printed(kBase32Length, ' ');
+  print_base32(kUlidBase32, id.value, printed.data());
+  require(parse_ulid(printed).value == id.value);
+}
+
+void uuid(std::string_view text) {
+  const auto id = parse_uuid(text);
+  if (accepted(id, text)) require(parse_ulid(text).value == id.value);
+}
+
+void ksuid(std::string_view text) {
+  const auto id = parse_ksuid(text);
+  if (accepted(id, text)) require(print_ksuid(id.value).view() == text);
+}
+
+void flake(std::string_view text) {
+  const auto id = parse_flake(text);
+  if (accepted(id, text)) require(text.ends_with(print_flake(id.value).view()));
+}
+
+void shortid(std::string_view text) {
+  for (const Preset& preset : kPresets) {
+    const auto id = parse_shortid(preset.layout, text);
+    if (accepted(id, text)) require(print_shortid(preset.layout, id.value).view() == text);
+  }
+}
+
+void type_id(std::string_view text) {
+  const auto id = parse_typeid(text);
+  if (accepted(id, text)) require(print_typeid(id.value).view() == text);
+}
+
+void decimal(std::string_view text) {
+  text = trim(text);
+  const auto number = parse_decimal(text);
+  if (accepted(number, text)) require(number.value == std::stoll(std::string(text)));
+}
+
+void layout(std::string_view text) {
+  const auto parsed = parse_layout(text);
+  if (!accepted(parsed, text)) return;
+  require(parse_layout(print_layout(parsed.value).data()).value == parsed.value);
+  const auto last = parsed.value.unpack(parsed.value.highest_id());
+  require(last && parsed.value.pack(*last) == parsed.value.highest_id());
+}
+
+void inspection(std::string_view text) {
+  const Readings readings = inspect(trim(text));
+  for (size_t i = 0; i < readings.count; ++i) require(readings.rows.at(i).time_ms <= kLastUnixMs);
+}
+
+}  // namespace snowid::fuzz
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  snowid::fuzz::FUZZ_TARGET({reinterpret_cast<const char*>(data), size});
+  return 0;
+}
