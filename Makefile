@@ -1,0 +1,52 @@
+SOURCE := $(patsubst %/,%,$(dir $(firstword $(MAKEFILE_LIST))))
+PG_CONFIG ?= pg_config
+
+# These goals install what they need first, so they must work without PostgreSQL.
+SCRIPT_GOALS = demo test test-all soak bench fuzz valgrind lint dist deb
+
+ifneq ($(filter $(SCRIPT_GOALS),$(MAKECMDGOALS)),)
+
+.PHONY: $(SCRIPT_GOALS)
+.NOTPARALLEL:
+$(SCRIPT_GOALS):
+	@PG_CONFIG='$(PG_CONFIG)' $(SOURCE)/scripts/$@
+
+# Other goals on the same command line, as in "make clean test".
+$(filter-out $(SCRIPT_GOALS),$(MAKECMDGOALS)):
+	@$(MAKE) -f $(SOURCE)/Makefile $@
+.PHONY: $(MAKECMDGOALS)
+
+else
+
+EXTENSION = snowid
+EXTVERSION := $(shell $(SOURCE)/scripts/version)
+MODULE_big = snowid
+
+from_source = $(patsubst $(SOURCE)/%,%,$(sort $(wildcard $(addprefix $(SOURCE)/,$(1)))))
+OBJS = $(patsubst %.cpp,%.o,$(call from_source,src/core/*.cpp src/pg/*.cpp))
+DATA_built = snowid--$(EXTVERSION).sql
+DATA = $(call from_source,src/sql/snowid--*--*.sql)
+REGRESS = $(basename $(notdir $(call from_source,sql/*.sql)))
+REGRESS_OPTS = --inputdir=$(SOURCE) --load-extension=snowid --encoding=UTF8
+EXTRA_CLEAN = build
+
+# No exceptions and no RTTI, so the library needs no C++ run time.
+LANGUAGE_FLAGS = -std=c++20 -fno-exceptions -fno-rtti -fvisibility=hidden
+PG_CPPFLAGS = -I$(SOURCE)/src -isystem $(shell $(PG_CONFIG) --includedir-server)
+PG_CXXFLAGS = $(LANGUAGE_FLAGS) -Wextra -Wshadow -Wno-missing-field-initializers
+
+PGXS := $(shell $(PG_CONFIG) --pgxs)
+ifeq ($(wildcard $(PGXS)),)
+$(error PostgreSQL's server headers are missing: install postgresql-server-dev-NN, or set PG_CONFIG)
+endif
+include $(PGXS)
+
+# PGXS gives the bitcode none of our flags, tracks no headers, and makes no folders in a VPATH build.
+BITCODE_CXXFLAGS += $(LANGUAGE_FLAGS)
+$(OBJS) $(OBJS:.o=.bc): $(wildcard $(SOURCE)/src/*/*.h) $(SOURCE)/Makefile
+$(shell mkdir -p $(sort $(dir $(OBJS))))
+
+$(DATA_built): $(wildcard $(SOURCE)/src/sql/*)
+	$(SOURCE)/src/sql/assemble > $@
+
+endif

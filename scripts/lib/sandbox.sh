@@ -1,0 +1,103 @@
+# shellcheck shell=bash
+# A private copy of PostgreSQL with snowid in it, and throwaway servers. All of it goes on exit.
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+# shellcheck source=scripts/lib/packages.sh
+. "$ROOT/scripts/lib/packages.sh"
+
+# The caller's connection settings and make flags are not meant for us.
+unset MAKEFLAGS MAKELEVEL MFLAGS "${!PGH@}" "${!PGP@}" "${!PGD@}" "${!PGS@}" PGUSER PGOPTIONS PGTZ
+umask 022
+export LC_ALL=C.UTF-8
+
+# PostgreSQL refuses to run as root.
+as_tester() {
+  if ((EUID == 0)); then
+    setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups env HOME="$SANDBOX" "$@"
+  else
+    "$@"
+  fi
+}
+
+give_to_tester() { if ((EUID == 0)); then chown -R nobody "$@"; fi; }
+
+close_sandbox() {
+  local file pid
+  cd /
+  while read -r file; do
+    pid=$(head -n 1 "$file")
+    # A killed server's file outlives it, and its number may be another process's by now.
+    grep -qsF "$SANDBOX" "/proc/$pid/cmdline" || continue
+    kill -QUIT "$pid"
+    for _ in {1..100}; do
+      kill -0 "$pid" 2>/dev/null || break
+      sleep 0.05
+    done
+  done < <(find "$SANDBOX" -name postmaster.pid -o -name pgbouncer.pid)
+  rm -rf "$SANDBOX"
+}
+
+open_sandbox() {
+  SANDBOX=$(mktemp -d /tmp/snowid.XXXXXX) # mode 700, so the sockets in it are private
+  trap close_sandbox EXIT
+  trap 'exit 130' INT TERM HUP
+  give_to_tester "$SANDBOX"
+  cd "$SANDBOX" || exit
+}
+
+copy_to_sandbox() {
+  (cd "$ROOT" && cp -R --parents "$@" "$SANDBOX")
+  give_to_tester "${@/#/$SANDBOX/}"
+}
+
+# Sets BINDIR to a PostgreSQL that we may install into, and DESTINATION to its DESTDIR.
+copy_postgres() {
+  BINDIR=$("$PG_CONFIG" --bindir)
+  DESTINATION=
+  # A conda prefix does not run from a copy. The ones in our cache are ours to change.
+  if [[ -d $BINDIR/../conda-meta ]]; then
+    [[ $BINDIR == "$CACHE"/* ]] || die "will not install into your conda environment; use make installcheck"
+    return
+  fi
+  DESTINATION=$SANDBOX/postgres
+  mkdir -p "$DESTINATION"
+  local folders=("$BINDIR" "$("$PG_CONFIG" --pkglibdir)" "$("$PG_CONFIG" --sharedir)")
+  tar -chf - --exclude='snowid*' --exclude='bitcode/postgres*' --exclude=man -C / "${folders[@]#/}" |
+    tar -xf - -C "$DESTINATION"
+  BINDIR=$DESTINATION$BINDIR
+}
+
+# make_for_postgres FOLDER [ARGUMENT...]. A conda prefix has its compiler beside its server.
+make_for_postgres() {
+  PATH=$("$PG_CONFIG" --bindir):$PATH quietly make -j "$(nproc)" PG_CONFIG="$PG_CONFIG" -C "$@"
+}
+
+# install_snowid [MAKE ARGUMENT...]: builds for $PG_CONFIG and installs into the private copy. Each
+# PostgreSQL gets its own copy of the sources, as VPATH would pick up objects of a plain "make".
+install_snowid() {
+  local build
+  build=$ROOT/build/postgres-$("$PG_CONFIG" | cksum | cut -d ' ' -f 1)
+  say "Building snowid for $("$PG_CONFIG" --version)"
+  mkdir -p "$build"
+  find "$build" -type f ! -name '*.o' ! -name '*.bc' -delete
+  tar -cf - --exclude='*.o' --exclude='*.bc' -C "$ROOT" Makefile snowid.control scripts/version src |
+    tar -xf - -C "$build"
+  copy_postgres
+  make_for_postgres "$build" DESTDIR="$DESTINATION" "$@" install
+}
+
+# start_server NAME [SETTING...]: starts a server and points the PG variables at it.
+start_server() {
+  export PGDATA=$SANDBOX/$1 PGHOST=$SANDBOX/$1 PGUSER=postgres PGDATABASE=postgres
+  shift
+  quietly as_tester "$BINDIR/initdb" --no-sync --auth=trust --username=postgres --encoding=UTF8 --locale=C
+  printf '%s\n' "listen_addresses = ''" "unix_socket_directories = '$PGHOST'" "timezone = 'UTC'" "$@" \
+    >>"$PGDATA/postgresql.conf"
+  as_tester "$BINDIR/pg_ctl" --silent --log="$PGDATA/server.log" ${LAUNCHER:+-p "$LAUNCHER"} start ||
+    die "the server did not start: $(cat "$PGDATA/server.log")"
+}
+
+stop_server() {
+  as_tester "$BINDIR/pg_ctl" --silent --mode=fast stop
+  unset PGDATA PGHOST PGUSER PGDATABASE
+}

@@ -1,0 +1,101 @@
+# shellcheck shell=bash
+# The test suites. Each adds to PASSED and FAILED, and goes on after a failure.
+
+# shellcheck source=scripts/lib/sandbox.sh
+. "$(dirname "${BASH_SOURCE[0]}")/sandbox.sh"
+
+PASSED=0
+FAILED=0
+
+# tally STATUS PASSED FAILED. A suite that died, or ran nothing, counts as a failure.
+tally() {
+  PASSED=$((PASSED + $2))
+  FAILED=$((FAILED + $3 + ($3 == 0 && ($1 != 0 || $2 == 0))))
+}
+
+report_total() {
+  echo "$PASSED passed, $FAILED failed"
+  ((FAILED == 0))
+}
+
+# Sets TAP_MODULES from the system's PostgreSQL, as conda-forge's has none.
+need_test_tools() {
+  need_postgres
+  need_packages libgtest-dev libipc-run-perl libdbd-pg-perl libfaketime perl binutils
+  need_pgbouncer
+  TAP_MODULES=$(dirname "$("$PG_CONFIG" --pgxs)")/../test/perl
+  [[ -d $TAP_MODULES ]] || die "$PG_CONFIG has no TAP modules: it was built without --enable-tap-tests"
+}
+
+# With warnings as errors, and with bitcode where the server's own clang is at hand.
+install_snowid_for_tests() {
+  local clang llvm=no
+  clang=$(sed -n 's/^CLANG = //p' "$(dirname "$("$PG_CONFIG" --pgxs)")/../Makefile.global")
+  command -v "$clang" >/dev/null && llvm=yes
+  install_snowid COPT=-Werror with_llvm=$llvm
+  "$ROOT/test/releases/install" "$DESTINATION$("$PG_CONFIG" --sharedir)/extension"
+}
+
+run_unit_tests() {
+  say "Unit, property and simulation tests"
+  quietly make -j "$(nproc)" -C "$ROOT" -f test/unit/Makefile
+  local program status
+  for program in core threads simulation; do
+    status=0
+    # The sanitizers' runtimes can fail to map memory under full address randomisation.
+    setarch -R "$ROOT/build/unit/$program" >unit.log 2>&1 || status=$?
+    if ((status)); then cat unit.log; else tail -n 2 unit.log; fi
+    tally $status "$(grep -c '^\[       OK \]' unit.log)" "$(grep -c '^\[  FAILED  \].*ms)$' unit.log)"
+  done
+}
+
+pg_regress_program() { echo "$(dirname "$("$PG_CONFIG" --pgxs)")/../test/regress/pg_regress"; }
+
+# Needs a running server.
+run_regression_tests() {
+  say "pg_regress"
+  copy_to_sandbox sql expected
+  rm -rf results regression.diffs
+  local names name status=0 same=0
+  mapfile -t names < <(basename -s .sql sql/*.sql)
+  as_tester "$(pg_regress_program)" --bindir="$BINDIR" --load-extension=snowid --encoding=UTF8 \
+    "${names[@]}" || status=$?
+  for name in "${names[@]}"; do
+    cmp -s "expected/$name.out" "results/$name.out" && same=$((same + 1))
+  done
+  if ((status)); then
+    cat regression.diffs
+    cp -R results "$ROOT/build/"
+  fi
+  tally $status $same $((${#names[@]} - same))
+}
+
+# run_tap_tests [FILE...]
+run_tap_tests() {
+  say "TAP tests"
+  copy_to_sandbox test/t test/lib test/clients docs README.md
+  rm -rf tmp_check log tap.counts
+  local status=0 passed=0 failed=0
+  (($#)) || set -- test/t/*.pl
+  as_tester env PATH="$BINDIR:$PATH" PG_REGRESS="$(pg_regress_program)" TESTDIR="$SANDBOX" \
+    TESTDATADIR="$SANDBOX/tmp_check" TESTLOGDIR="$SANDBOX/tmp_check/log" TMPDIR="$SANDBOX" \
+    PERL5LIB="$SANDBOX/test/lib:$TAP_MODULES" perl -MTAP::Harness -e '
+      my $all = TAP::Harness->new({ jobs => 2, timer => 1 })->runtests(@ARGV);
+      open my $counts, ">", "tap.counts" or die $!;
+      printf $counts "%d %d\n", scalar $all->passed, scalar $all->failed;
+      exit !$all->all_passed' "$@" || status=$?
+  [[ -f tap.counts ]] && read -r passed failed <tap.counts
+  if ((status)); then
+    rm -rf "$ROOT/build/log"
+    cp -R tmp_check/log "$ROOT/build/"
+    say "The logs are in build/log"
+  fi
+  tally $status "$passed" "$failed"
+}
+
+# run_check NAME COMMAND...: one test, which passes if the command does.
+run_check() {
+  say "$1"
+  shift
+  if "$@"; then tally 0 1 0; else tally 1 0 1; fi
+}

@@ -1,0 +1,22 @@
+// Keeps this database's horizon in the sequence snowid_horizon. The WAL record of a setval precedes
+// the commit of any row that relies on it, so recovery and replication need no help from us.
+#pragma once
+
+#include "core/horizon.h"
+#include "pg/postgres_api.h"
+
+namespace snowid {
+
+// From lock_horizon to unlock_horizon, no other backend moves the horizon. An error unlocks it.
+// `function` is any function of the extension, and shows which schema it is in.
+Horizon lock_horizon(Oid function);
+void store_horizon(Horizon horizon);
+void unlock_horizon();
+
+// Makes each database's stored horizon its floor.
+void forget_all_horizons();
+
+// Has `callback` called when the sequence is dropped or replaced.
+void on_horizon_replaced(void (*callback)());
+
+}  // namespace snowid

@@ -1,0 +1,16 @@
+#include "pg/issue.h"
+#include "pg/planner.h"
+#include "pg/settings.h"
+#include "pg/shared.h"
+
+extern "C" {
+
+PG_MODULE_MAGIC;
+
+PGDLLEXPORT void _PG_init() {  // NOLINT(bugprone-reserved-identifier): the server's name for it
+  snowid::define_settings();
+  snowid::set_up_issuing();
+  snowid::install_planner_hooks();
+  if (process_shared_preload_libraries_in_progress) snowid::reserve_shared();
+}
+}

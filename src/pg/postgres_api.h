@@ -1,0 +1,192 @@
+// The server's headers, and all that differs between its versions.
+//
+// ereport() jumps over C++ destructors, so only trivially destructible values may be alive across
+// a call into the server. Include this after the core's headers, as port.h redefines printf.
+#pragma once
+
+#include <initializer_list>
+#include <new>
+#include <optional>
+#include <string_view>
+
+#include "core/bytes.h"
+
+extern "C" {
+#include <postgres.h>
+
+#if PG_VERSION_NUM < 140000
+#error "snowid needs PostgreSQL 14 or later"
+#endif
+#if SIZEOF_VOID_P < 8
+#error "snowid needs a 64-bit platform"
+#endif
+
+#if PG_VERSION_NUM < 160000
+#undef PGDLLEXPORT
+#define PGDLLEXPORT __attribute__((visibility("default")))
+#endif
+
+#include <access/htup_details.h>
+#include <access/stratnum.h>
+#include <access/xact.h>
+#include <access/xlog.h>
+#include <catalog/pg_class.h>
+#include <catalog/pg_database.h>
+#include <catalog/pg_operator.h>
+#include <catalog/pg_proc.h>
+#include <catalog/pg_statistic.h>
+#include <catalog/pg_type.h>
+#include <common/hashfn.h>
+#include <fmgr.h>
+#include <funcapi.h>
+#include <libpq/pqformat.h>
+#include <mb/pg_wchar.h>
+#include <miscadmin.h>
+#include <nodes/makefuncs.h>
+#include <nodes/nodeFuncs.h>
+#include <optimizer/clauses.h>
+#include <optimizer/optimizer.h>
+#include <optimizer/paths.h>
+#include <optimizer/plancat.h>
+#include <portability/instr_time.h>
+#include <storage/ipc.h>
+#include <storage/latch.h>
+#include <storage/lmgr.h>
+#include <storage/lwlock.h>
+#include <storage/shmem.h>
+#include <storage/spin.h>
+#include <tcop/pquery.h>
+#include <tcop/utility.h>
+#include <utils/acl.h>
+#include <utils/builtins.h>
+#include <utils/date.h>
+#include <utils/guc.h>
+#include <utils/guc_tables.h>
+#include <utils/inval.h>
+#include <utils/lsyscache.h>
+#include <utils/selfuncs.h>
+#include <utils/sortsupport.h>
+#include <utils/syscache.h>
+#include <utils/timestamp.h>
+#include <utils/typcache.h>
+#include <utils/wait_event.h>
+#if PG_VERSION_NUM >= 170000
+#include <storage/dsm_registry.h>
+#endif
+}
+
+// Defines an entry point. The JIT must not inline one, as it cannot link to our hidden symbols.
+#define SQL_FUNCTION(name)                  \
+  extern "C" {                              \
+  PGDLLEXPORT Datum name(PG_FUNCTION_ARGS); \
+  PG_FUNCTION_INFO_V1(name);                \
+  }                                         \
+  extern "C" pg_noinline Datum name([[maybe_unused]] PG_FUNCTION_ARGS)
+
+#if PG_VERSION_NUM < 150000
+#define MarkGUCPrefixReserved EmitWarningsOnPlaceholders
+#endif
+#if PG_VERSION_NUM < 160000
+#define errsave(context, ...)    \
+  do {                           \
+    (void)(context);             \
+    ereport(ERROR, __VA_ARGS__); \
+  } while (0)
+#endif
+
+namespace snowid {
+
+inline bool owns_current_database() {
+#if PG_VERSION_NUM >= 160000
+  return object_ownercheck(DatabaseRelationId, MyDatabaseId, GetUserId());
+#else
+  return pg_database_ownercheck(MyDatabaseId, GetUserId());
+#endif
+}
+
+inline bool may_execute(Oid function) {
+#if PG_VERSION_NUM >= 160000
+  return object_aclcheck(ProcedureRelationId, function, GetUserId(), ACL_EXECUTE) == ACLCHECK_OK;
+#else
+  return pg_proc_aclcheck(function, GetUserId(), ACL_EXECUTE) == ACLCHECK_OK;
+#endif
+}
+
+// Sees placeholders too.
+inline GucSource setting_source(const char* name) {
+#if PG_VERSION_NUM >= 160000
+  const config_generic* setting = find_option(name, false, true, ERROR);
+  return setting != nullptr ? setting->source : PGC_S_DEFAULT;
+#else
+  for (int i = 0; i < GetNumConfigOptions(); ++i) {
+    const config_generic* setting = get_guc_variables()[i];
+    if (pg_strcasecmp(setting->name, name) == 0) return setting->source;
+  }
+  return PGC_S_DEFAULT;
+#endif
+}
+
+inline uint32 clock_wait_event() {
+#if PG_VERSION_NUM >= 170000
+  static uint32 event = 0;
+  if (event == 0) event = WaitEventExtensionNew("SnowidClock");
+  return event;
+#else
+  return PG_WAIT_EXTENSION;
+#endif
+}
+
+// The sort has a faster path for the server's own comparator, where there is one.
+#if PG_VERSION_NUM >= 150000
+constexpr auto compare_unsigned_datums = ssup_datum_unsigned_cmp;
+#else
+inline int compare_unsigned_datums(Datum left, Datum right, SortSupport /*unused*/) {
+  return static_cast<int>(left > right) - static_cast<int>(left < right);
+}
+#endif
+
+// Finds or makes a named piece of shared memory, with no preloading.
+inline void* attach_shared_memory(const char* name, size_t size, void (*initialize)(void*)) {
+  bool found = false;
+#if PG_VERSION_NUM >= 170000
+  return GetNamedDSMSegment(name, size, initialize, &found);
+#else
+  // This comes from spare space, which an overflow of the lock table can have used up.
+  ErrorContextCallback hint{
+      error_context_stack,
+      [](void*) { errhint("Add snowid to shared_preload_libraries to reserve its memory."); },
+      nullptr};
+  LWLockAcquire(AddinShmemInitLock, LW_EXCLUSIVE);
+  error_context_stack = &hint;
+  void* memory = ShmemInitStruct(name, size, &found);
+  error_context_stack = hint.previous;
+  if (!found) initialize(memory);
+  LWLockRelease(AddinShmemInitLock);
+  return memory;
+#endif
+}
+
+// For a preloaded library: has the postmaster set `Size` bytes aside and call `Attach`.
+template <size_t Size, void (*Attach)()>
+void reserve_shared_memory() {
+#if PG_VERSION_NUM < 150000
+  RequestAddinShmemSpace(Size);
+#elif PG_VERSION_NUM < 170000
+  static shmem_request_hook_type next_request_hook;
+  next_request_hook = shmem_request_hook;
+  shmem_request_hook = [] {
+    if (next_request_hook != nullptr) next_request_hook();
+    RequestAddinShmemSpace(Size);
+  };
+#endif
+#if PG_VERSION_NUM < 170000
+  static shmem_startup_hook_type next_startup_hook;
+  next_startup_hook = shmem_startup_hook;
+  shmem_startup_hook = [] {
+    if (next_startup_hook != nullptr) next_startup_hook();
+    Attach();
+  };
+#endif
+}
+
+}  // namespace snowid

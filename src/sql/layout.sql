@@ -1,0 +1,42 @@
+-- The type snowflake_layout, and its presets.
+
+CREATE TYPE snowflake_layout;
+
+CREATE FUNCTION snowflake_layout_in(cstring) RETURNS snowflake_layout
+  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_layout_in';
+COMMENT ON FUNCTION snowflake_layout_in(cstring) IS 'I/O';
+
+CREATE FUNCTION snowflake_layout_out(snowflake_layout) RETURNS cstring
+  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_layout_out';
+COMMENT ON FUNCTION snowflake_layout_out(snowflake_layout) IS 'I/O';
+
+CREATE FUNCTION snowflake_layout_recv(internal) RETURNS snowflake_layout
+  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_layout_recv';
+COMMENT ON FUNCTION snowflake_layout_recv(internal) IS 'I/O';
+
+CREATE FUNCTION snowflake_layout_send(snowflake_layout) RETURNS bytea
+  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_layout_send';
+COMMENT ON FUNCTION snowflake_layout_send(snowflake_layout) IS 'I/O';
+
+CREATE TYPE snowflake_layout (
+  INPUT = snowflake_layout_in, OUTPUT = snowflake_layout_out,
+  RECEIVE = snowflake_layout_recv, SEND = snowflake_layout_send,
+  INTERNALLENGTH = 16, ALIGNMENT = double
+);
+COMMENT ON TYPE snowflake_layout IS 'how a Snowflake divides its bits: a preset or a description';
+
+-- Drivers bind strings. The type has no operators, so these casts can change no comparison.
+CREATE CAST (text AS snowflake_layout) WITH INOUT AS IMPLICIT;
+CREATE CAST (varchar AS snowflake_layout) WITH INOUT AS IMPLICIT;
+
+CREATE FUNCTION snowid_presets()
+  RETURNS TABLE (
+    name text, epoch timestamptz, tick interval, time_bits integer, worker_bits integer,
+    sequence_bits integer, last_date timestamptz, ids_per_second bigint, shortid_length integer,
+    description text)
+  IMMUTABLE STRICT PARALLEL SAFE ROWS 14 LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_presets';
+COMMENT ON FUNCTION snowid_presets() IS 'internal: the rows of snowflake_layouts';
+
+CREATE VIEW snowflake_layouts AS SELECT * FROM snowid_presets();
+COMMENT ON VIEW snowflake_layouts IS 'the preset layouts';
+GRANT SELECT ON snowflake_layouts TO PUBLIC;

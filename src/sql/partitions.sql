@@ -1,0 +1,117 @@
+-- Date-named range partitions on an ID key.
+--
+-- Here and in the adoption files, the search path is pg_catalog alone and our own functions are
+-- reached through `home`, so that the extension can move to any schema.
+
+CREATE PROCEDURE snowid_create_partitions(
+    relation regclass, start_at timestamptz, end_at timestamptz, step interval,
+    layout snowflake_layout DEFAULT NULL)
+LANGUAGE plpgsql
+SET search_path = pg_catalog, pg_temp
+SET timezone = 'UTC'  -- every session must arrive at the same bounds and names
+AS $$
+DECLARE
+  home text := (SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'snowid');
+  most_partitions CONSTANT integer := 10000;
+  unit text := CASE
+    WHEN step = date_trunc('year', step) THEN 'year'
+    WHEN step = date_trunc('month', step) THEN 'month'
+    WHEN step = date_trunc('day', step) OR extract(epoch FROM step) % 86400 = 0 THEN 'day'
+    WHEN step = date_trunc('hour', step) THEN 'hour'
+    WHEN step = date_trunc('minute', step) THEN 'minute'
+  END;
+  first_at timestamptz := date_trunc(unit, start_at);
+  key record;
+  key_layout text;
+  bound_query text;
+  existing text[];
+  period record;
+  low text;
+  high text;
+  bounds text;
+BEGIN
+  IF num_nulls(relation, start_at, end_at, step) > 0 THEN
+    RAISE null_value_not_allowed USING MESSAGE = 'relation, start_at, end_at and step must not be null';
+  ELSIF unit IS NULL OR step <= interval '0' THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'step must be positive, in whole minutes or more';
+  ELSIF NOT (isfinite(start_at) AND isfinite(end_at) AND start_at < end_at) THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'start_at and end_at must be finite and in order';
+  ELSIF extract(epoch FROM end_at - start_at) > most_partitions * extract(epoch FROM step) THEN
+    RAISE program_limit_exceeded USING
+      MESSAGE = format('cannot make more than %s partitions in one call', most_partitions),
+      HINT = 'Use a longer step or a shorter period.';
+  END IF;
+
+  SELECT c.relnamespace::regnamespace AS schema, c.relname, a.attname,
+         coalesce(nullif(t.typbasetype, 0), t.oid)::regtype AS type,
+         pg_get_expr(d.adbin, d.adrelid) AS generator
+    INTO key
+    FROM pg_partitioned_table p
+    JOIN pg_class c ON c.oid = p.partrelid
+    JOIN pg_attribute a ON (a.attrelid, a.attnum) = (p.partrelid, p.partattrs[0])
+    JOIN pg_type t ON t.oid = a.atttypid
+    LEFT JOIN pg_attrdef d ON (d.adrelid, d.adnum) = (a.attrelid, a.attnum)
+   WHERE p.partrelid = relation AND p.partstrat = 'r' AND p.partnatts = 1;
+  IF NOT FOUND THEN
+    RAISE wrong_object_type USING
+      MESSAGE = format('%s is not partitioned by the range of one column', relation);
+  END IF;
+
+  IF key.type::text IN ('bigint', home || '.snowflake') THEN
+    key_layout := coalesce(layout::text,
+                           substring(key.generator FROM 'snowflake_nextval\(''([^'']*)'''), 'default');
+    bound_query := format('SELECT %s.snowflake_min($1, %L)', home, key_layout);
+  ELSIF layout IS NOT NULL THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = format('a key of type %s takes no layout', key.type);
+  ELSIF key.type::text IN ('uuid', home || '.ulid') THEN
+    -- A ULID's bound divides UUIDv7s by time too, but not the other way round.
+    bound_query := format('SELECT %s.ulid_min($1)::%s', home, key.type);
+  ELSIF key.type::text = home || '.ksuid' THEN
+    bound_query := format('SELECT %s.ksuid_min($1)', home);
+  ELSE
+    RAISE datatype_mismatch USING
+      MESSAGE = format('partition key %I has type %s, which holds no time-ordered ID', key.attname, key.type),
+      HINT = 'The key must be bigint, snowflake, uuid, ulid or ksuid.';
+  END IF;
+
+  -- Two callers take turns, while reads and writes go on if there is nothing to make.
+  EXECUTE format('LOCK TABLE ONLY %s IN SHARE UPDATE EXCLUSIVE MODE', relation);
+  existing := ARRAY(SELECT pg_get_expr(relpartbound, oid)
+                      FROM pg_inherits JOIN pg_class ON oid = inhrelid WHERE inhparent = relation);
+
+  FOR period IN
+    SELECT at AS from_at, at + step AS to_at,
+           to_char(at, CASE WHEN unit IN ('hour', 'minute') THEN '"_"YYYYMMDD"_"HH24MI'
+                            ELSE '"_"YYYYMMDD' END) AS suffix
+      FROM generate_series(first_at, end_at - interval '1 microsecond', step) AS at
+  LOOP
+    EXECUTE bound_query INTO low USING period.from_at;
+    EXECUTE bound_query INTO high USING period.to_at;
+    IF low = high THEN
+      RAISE datetime_field_overflow USING
+        MESSAGE = format('key %I holds no ID from %s to %s', key.attname, period.from_at, period.to_at),
+        DETAIL = 'That period is outside the range of its format.';
+    END IF;
+    bounds := format('FOR VALUES FROM (%L) TO (%L)', low, high);
+    CONTINUE WHEN bounds = ANY (existing);
+
+    -- A long name loses its end, not its date, and gets a hash to tell it from its neighbours.
+    DECLARE
+      stem text := key.relname;
+      suffix text := period.suffix;
+    BEGIN
+      IF octet_length(stem || suffix) > 63 THEN
+        suffix := '_' || left(encode(sha256(convert_to(stem, 'UTF8')), 'hex'), 6) || suffix;
+      END IF;
+      WHILE octet_length(stem || suffix) > 63 LOOP
+        stem := left(stem, -1);
+      END LOOP;
+      EXECUTE format('CREATE TABLE %s.%I PARTITION OF %s %s', key.schema, stem || suffix, relation, bounds);
+    END;
+  END LOOP;
+END
+$$;
+COMMENT ON PROCEDURE
+  snowid_create_partitions(regclass, timestamptz, timestamptz, interval, snowflake_layout) IS
+  'make date-named range partitions on an ID key';

@@ -1,0 +1,117 @@
+-- The type snowflake: a bigint that JSON renders as a string.
+
+CREATE TYPE snowflake;
+
+CREATE FUNCTION snowflake_in(cstring) RETURNS snowflake
+  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_in';
+COMMENT ON FUNCTION snowflake_in(cstring) IS 'I/O';
+
+CREATE FUNCTION snowflake_out(snowflake) RETURNS cstring
+  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE internal AS 'int8out';
+COMMENT ON FUNCTION snowflake_out(snowflake) IS 'I/O';
+
+CREATE FUNCTION snowflake_recv(internal) RETURNS snowflake
+  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_recv';
+COMMENT ON FUNCTION snowflake_recv(internal) IS 'I/O';
+
+CREATE FUNCTION snowflake_send(snowflake) RETURNS bytea
+  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE internal AS 'int8send';
+COMMENT ON FUNCTION snowflake_send(snowflake) IS 'I/O';
+
+CREATE TYPE snowflake (
+  INPUT = snowflake_in, OUTPUT = snowflake_out,
+  RECEIVE = snowflake_recv, SEND = snowflake_send,
+  LIKE = bigint, CATEGORY = 'N'
+);
+COMMENT ON TYPE snowflake IS 'a bigint ID that JSON renders as a string';
+
+CREATE FUNCTION snowflake(integer) RETURNS snowflake
+  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE internal AS 'int48';
+COMMENT ON FUNCTION snowflake(integer) IS 'cast';
+
+CREATE FUNCTION snowflake(smallint) RETURNS snowflake
+  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE internal AS 'int28';
+COMMENT ON FUNCTION snowflake(smallint) IS 'cast';
+
+-- The implicit cast brings bigint's operators and indexes.
+CREATE CAST (snowflake AS bigint) WITHOUT FUNCTION AS IMPLICIT;
+CREATE CAST (bigint AS snowflake) WITHOUT FUNCTION AS ASSIGNMENT;
+CREATE CAST (integer AS snowflake) WITH FUNCTION snowflake(integer) AS ASSIGNMENT;
+CREATE CAST (smallint AS snowflake) WITH FUNCTION snowflake(smallint) AS ASSIGNMENT;
+CREATE CAST (text AS snowflake) WITH INOUT AS ASSIGNMENT;
+CREATE CAST (varchar AS snowflake) WITH INOUT AS ASSIGNMENT;
+CREATE CAST (snowflake AS numeric) WITH INOUT AS ASSIGNMENT;
+
+-- The rest is min() and max(). snowflake_extremes.cpp explains the stand-in operators and the
+-- initial state.
+
+CREATE FUNCTION snowflake_lt(snowflake, snowflake) RETURNS boolean
+  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE internal AS 'int8lt';
+COMMENT ON FUNCTION snowflake_lt(snowflake, snowflake) IS 'implements ~<~';
+CREATE OPERATOR ~<~ (FUNCTION = snowflake_lt, LEFTARG = snowflake, RIGHTARG = snowflake);
+COMMENT ON OPERATOR ~<~ (snowflake, snowflake) IS 'internal: stands in for <';
+
+CREATE FUNCTION snowflake_le(snowflake, snowflake) RETURNS boolean
+  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE internal AS 'int8le';
+COMMENT ON FUNCTION snowflake_le(snowflake, snowflake) IS 'implements ~<=~';
+CREATE OPERATOR ~<=~ (FUNCTION = snowflake_le, LEFTARG = snowflake, RIGHTARG = snowflake);
+COMMENT ON OPERATOR ~<=~ (snowflake, snowflake) IS 'internal: stands in for <=';
+
+CREATE FUNCTION snowflake_eq(snowflake, snowflake) RETURNS boolean
+  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE internal AS 'int8eq';
+COMMENT ON FUNCTION snowflake_eq(snowflake, snowflake) IS 'implements ~=~';
+CREATE OPERATOR ~=~ (FUNCTION = snowflake_eq, LEFTARG = snowflake, RIGHTARG = snowflake);
+COMMENT ON OPERATOR ~=~ (snowflake, snowflake) IS 'internal: stands in for =';
+
+CREATE FUNCTION snowflake_ge(snowflake, snowflake) RETURNS boolean
+  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE internal AS 'int8ge';
+COMMENT ON FUNCTION snowflake_ge(snowflake, snowflake) IS 'implements ~>=~';
+CREATE OPERATOR ~>=~ (FUNCTION = snowflake_ge, LEFTARG = snowflake, RIGHTARG = snowflake);
+COMMENT ON OPERATOR ~>=~ (snowflake, snowflake) IS 'internal: stands in for >=';
+
+CREATE FUNCTION snowflake_gt(snowflake, snowflake) RETURNS boolean
+  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE internal AS 'int8gt';
+COMMENT ON FUNCTION snowflake_gt(snowflake, snowflake) IS 'implements ~>~';
+CREATE OPERATOR ~>~ (FUNCTION = snowflake_gt, LEFTARG = snowflake, RIGHTARG = snowflake);
+COMMENT ON OPERATOR ~>~ (snowflake, snowflake) IS 'internal: stands in for >';
+
+CREATE FUNCTION snowflake_cmp(snowflake, snowflake) RETURNS integer
+  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE internal AS 'btint8cmp';
+COMMENT ON FUNCTION snowflake_cmp(snowflake, snowflake) IS 'B-tree support';
+
+CREATE OPERATOR CLASS snowflake_extremes_ops FOR TYPE snowflake USING btree AS
+  OPERATOR 1 ~<~, OPERATOR 2 ~<=~, OPERATOR 3 ~=~, OPERATOR 4 ~>=~, OPERATOR 5 ~>~,
+  FUNCTION 1 snowflake_cmp(snowflake, snowflake);
+COMMENT ON OPERATOR CLASS snowflake_extremes_ops USING btree IS 'internal: not for indexes';
+
+CREATE FUNCTION snowflake_extreme(snowflake) RETURNS snowflake
+  IMMUTABLE PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_extreme';
+COMMENT ON FUNCTION snowflake_extreme(snowflake) IS 'aggregate support';
+
+CREATE FUNCTION snowflake_min_step(snowflake, snowflake) RETURNS snowflake
+  IMMUTABLE PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_min_step';
+COMMENT ON FUNCTION snowflake_min_step(snowflake, snowflake) IS 'aggregate support';
+
+CREATE FUNCTION snowflake_min_combine(snowflake, snowflake) RETURNS snowflake
+  IMMUTABLE PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_min_combine';
+COMMENT ON FUNCTION snowflake_min_combine(snowflake, snowflake) IS 'aggregate support';
+
+CREATE AGGREGATE min(snowflake) (
+  STYPE = snowflake, INITCOND = '-9223372036854775808', SFUNC = snowflake_min_step,
+  COMBINEFUNC = snowflake_min_combine, FINALFUNC = snowflake_extreme, SORTOP = ~<~, PARALLEL = SAFE
+);
+COMMENT ON AGGREGATE min(snowflake) IS 'the lowest snowflake';
+
+CREATE FUNCTION snowflake_max_step(snowflake, snowflake) RETURNS snowflake
+  IMMUTABLE PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_max_step';
+COMMENT ON FUNCTION snowflake_max_step(snowflake, snowflake) IS 'aggregate support';
+
+CREATE FUNCTION snowflake_max_combine(snowflake, snowflake) RETURNS snowflake
+  IMMUTABLE PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_max_combine';
+COMMENT ON FUNCTION snowflake_max_combine(snowflake, snowflake) IS 'aggregate support';
+
+CREATE AGGREGATE max(snowflake) (
+  STYPE = snowflake, INITCOND = '-9223372036854775808', SFUNC = snowflake_max_step,
+  COMBINEFUNC = snowflake_max_combine, FINALFUNC = snowflake_extreme, SORTOP = ~>~, PARALLEL = SAFE
+);
+COMMENT ON AGGREGATE max(snowflake) IS 'the highest snowflake';
