@@ -1,0 +1,32 @@
+-- In a schema off the search path: a right answer or a clear error.
+SET timezone = 'UTC';
+SET datestyle = 'ISO';
+SET intervalstyle = 'postgres';
+\pset format unaligned
+\pset null NULL
+
+BEGIN;
+CREATE SCHEMA "Odd ""$$ home";
+ALTER EXTENSION snowid SET SCHEMA "Odd ""$$ home";
+\set home '"Odd ""$$ home"'
+
+CREATE TABLE away (s :home.snowflake PRIMARY KEY DEFAULT :home.snowflake_nextval(),
+                   u :home.ulid UNIQUE DEFAULT :home.ulid_generate(),
+                   k :home.ksuid UNIQUE DEFAULT :home.ksuid_generate(), n serial);
+INSERT INTO away SELECT FROM generate_series(1, 1000);
+CREATE TABLE away_child (u :home.ulid REFERENCES away (u));
+INSERT INTO away_child SELECT u FROM away;
+
+SELECT count(DISTINCT s) AS s, count(DISTINCT u) AS u, count(DISTINCT k) AS k,
+       array_agg(n ORDER BY u) = array_agg(n ORDER BY s) AS sorts FROM away;
+SELECT count(*) FROM away WHERE s = (SELECT max(s) FROM away) AND u OPERATOR(:home.=) (SELECT :home.max(u) FROM away);
+SELECT left(error_of(format('SELECT FROM away WHERE %s', test)), 40) FROM unnest('{u = u, k < k}'::text[]) AS test;
+
+SET LOCAL enable_seqscan = off;
+SELECT in_plan('Index Name', format('SELECT FROM away WHERE %s.ulid_timestamp(u) < now()', :'home'));
+
+CREATE TABLE away_parts (id :home.ulid) PARTITION BY RANGE (id);
+CALL :home.snowid_create_partitions('away_parts', '2025-01-01', '2025-01-02', '1 day');
+SELECT 'away_parts_20250101'::regclass;
+CALL :home.snowid_adopt('away', 'n', allow_rewrite => true);
+ROLLBACK;

@@ -1,0 +1,56 @@
+-- Making and decoding Snowflakes in the default layout.
+SET timezone = 'UTC';
+SET datestyle = 'ISO';
+SET intervalstyle = 'postgres';
+\pset format unaligned
+\pset null NULL
+
+SELECT error_of('SELECT snowflake_currval()');
+SELECT snowflake_nextval() = snowflake_currval() AS currval_follows;
+
+CREATE TEMP TABLE made AS
+SELECT n, clock_timestamp() AS before, snowflake_nextval() AS id, clock_timestamp() AS after
+  FROM generate_series(1, 20000) AS n;
+SELECT count(DISTINCT id) AS distinct_ids, bool_and(id > previous) AS increasing,
+       bool_and(snowflake_timestamp(id) >= date_trunc('milliseconds', before)) AS not_stale
+  FROM (SELECT *, lag(id) OVER (ORDER BY n) AS previous FROM made) AS pairs;
+
+-- The time is the clock's, not the transaction's.
+SELECT snowflake_timestamp(snowflake_nextval()) - now() > '40 ms' AS clock FROM pg_sleep(0.05);
+
+-- The horizon's sequence does not show through lastval().
+CREATE TEMP SEQUENCE own START 7;
+SELECT nextval('own'), pg_sleep(0.3), snowflake_nextval() > 0 AS made, lastval();
+
+SELECT snowflake_make('2025-01-01 00:00:01', 5, 7) = (1000::bigint << 22) + (5 << 12) + 7 AS by_hand;
+SELECT id, d.*, snowflake_timestamp(id)
+  FROM unnest('{0, 4194324487, 9223372036854775807, -1, NULL}'::bigint[]) AS id, snowflake_decode(id) AS d;
+SELECT t, snowflake_min(t), snowflake_max(t)
+  FROM unnest('{-infinity, 2024-12-31 23:59:59.999999, 2025-01-01, 2025-01-01 00:00:00.0019,
+                2094-09-07 15:47:35.551999, 2094-09-07 15:47:35.552, infinity}'::timestamptz[]) AS t;
+
+SELECT error_of(format('SELECT snowflake_make(%L, %s, %s)', t, worker, sequence))
+  FROM (VALUES ('2024-12-31', 0, 0), ('2095-01-01', 0, 0), ('infinity', 0, 0), ('2025-01-01', 1024, 0),
+               ('2025-01-01', -1, 0), ('2025-01-01', 0, 4096), ('2025-01-01', 0, -1),
+               ('2025-01-01', 0, 4294967296)) AS bad (t, worker, sequence);
+
+-- Decoders are immutable.
+CREATE TEMP TABLE stamped (id bigint, at timestamptz GENERATED ALWAYS AS (snowflake_timestamp(id)) STORED);
+INSERT INTO stamped VALUES (4194304) RETURNING at;
+
+-- A default prints as it was typed.
+CREATE TEMP TABLE defaults (a bigint DEFAULT snowflake_nextval(), b bigint DEFAULT snowflake_nextval('js53'));
+SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = 'defaults'::regclass ORDER BY adnum;
+
+SET snowid.worker_id = 1023;
+SELECT (snowflake_decode(snowflake_nextval())).worker_id;
+SET snowid.worker_id = 1024;
+SELECT error_of('SELECT snowflake_nextval()');
+SELECT error_of(format('SET snowid.worker_id = %L', junk))
+  FROM unnest('{abc, -1, 1.5, "", 281474976710656}'::text[]) AS junk;
+RESET snowid.worker_id;
+
+BEGIN READ ONLY;
+SELECT error_of(format('SELECT %s()', generator))
+  FROM unnest('{snowflake_nextval, shortid_generate, flake_generate, ulid_generate}'::text[]) AS generator;
+ROLLBACK;
