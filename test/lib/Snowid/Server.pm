@@ -1,0 +1,174 @@
+# A real server for the TAP tests, with a clock that they can move.
+#
+# Its database "app" belongs to "owner", who is no superuser, and holds snowid and a table "ids"
+# with a Snowflake, a Snowflake of coarse ticks and swapped fields, and a Flake.
+package Snowid::Server;
+
+use strict;
+use warnings;
+use parent 'PostgreSQL::Test::Cluster';
+
+use IPC::Run;
+use POSIX ();
+use PostgreSQL::Test::Utils;
+use Snowid::Session;
+use Test::More;
+
+our $COARSE = q{'epoch=2025-01-01 tick=1s time=31 sequence=20 worker=10'};
+
+# Options: conf (lines), clock (movable), and whatever init() takes.
+sub create {
+    my ($class, $name, %options) = @_;
+    my $self = bless $class->new($name, install_path => $options{install_path}), $class;
+    # Checksums are the default only from 18 on, and pg_upgrade needs both sides alike.
+    $self->init(%options, extra => [qw(--username=postgres --encoding=UTF8 --locale=C --data-checksums)]);
+    $self->append_conf('postgresql.conf', join "\n", 'log_statement = none', 'max_connections = 50',
+        'shared_buffers = 32MB', 'dynamic_shared_memory_type = mmap', q{timezone = 'UTC'}, 'wal_retrieve_retry_interval = 100ms', $options{conf} // q{});
+    $self->set_clock(0) if $options{clock};
+    $self->start;
+    return $self if $options{empty};
+
+    $self->session(database => 'postgres', user => 'postgres')
+      ->run('CREATE ROLE owner LOGIN CREATEDB', 'CREATE ROLE visitor LOGIN');
+    $self->add_database('app')->run(<<"SQL");
+CREATE TABLE ids (id bigint PRIMARY KEY DEFAULT snowflake_nextval(),
+                  coarse bigint UNIQUE DEFAULT snowflake_nextval($COARSE),
+                  flake uuid UNIQUE DEFAULT flake_generate())
+SQL
+    return $self;
+}
+
+# A server from a backup of this one. Options: clock (its offset), conf, and those of init_from_backup().
+sub copy_of_backup {
+    my ($self, $name, $backup, %options) = @_;
+    my $copy = bless Snowid::Server->new($name), 'Snowid::Server';
+    $copy->init_from_backup($self, $backup, %options);
+    $copy->append_conf('postgresql.conf', $options{conf} // q{});
+    $copy->set_clock($options{clock});
+    $copy->start;
+    return $copy;
+}
+
+sub add_database {
+    my ($self, $database) = @_;
+    $self->session(database => 'postgres')->run("CREATE DATABASE $database");
+    return $self->session(database => $database)->run('CREATE EXTENSION snowid');
+}
+
+# PostgreSQL's own helpers connect as the user in PGUSER.
+$ENV{PGUSER} = 'postgres';    ## no critic (RequireLocalizedPunctuationVars)
+
+sub session {
+    my ($self, %options) = @_;
+    return Snowid::Session->new(host => $self->host, port => $self->port, %options);
+}
+
+sub superuser {
+    my ($self, %options) = @_;
+    return $self->session(user => 'postgres', %options);
+}
+
+sub _write_clock {
+    my ($self, $setting) = @_;
+    my $file = $self->{clock_file} = $self->basedir . '/clock';
+    append_to_file("$file.new", "$setting\n");
+    rename "$file.new", $file or die "cannot move the clock: $!";
+    return;
+}
+
+# Seconds from the true time.
+sub set_clock {
+    my ($self, $offset) = @_;
+    $self->{clock_offset} = $offset;
+    return $self->_write_clock(sprintf '%+.3f', $offset);
+}
+
+sub step_clock {
+    my ($self, $seconds) = @_;
+    return $self->set_clock($self->{clock_offset} + $seconds);
+}
+
+# Stops the clock at a Unix second, by default a little ahead of it. set_clock() starts it again.
+sub freeze_clock {
+    my ($self, $instant) = @_;
+    $instant //= int(time + $self->{clock_offset} + 2);
+    $self->{clock_offset} = $instant - time;
+    return $self->_write_clock(POSIX::strftime('%Y-%m-%d %H:%M:%S', gmtime $instant));
+}
+
+sub start {
+    my ($self, @options) = @_;
+    my ($library) = glob '/usr/lib/*/faketime/libfaketime.so.1 /usr/lib*/faketime/libfaketime.so.1';
+    local %ENV = !$self->{clock_file} ? %ENV : (
+        %ENV,
+        TZ => 'UTC',
+        LD_PRELOAD => $library // die('libfaketime is missing'),
+        FAKETIME_TIMESTAMP_FILE => $self->{clock_file},
+        map { ("FAKETIME_$_" => 1) } qw(NO_CACHE DONT_FAKE_MONOTONIC));
+    return $self->SUPER::start(@options);
+}
+
+# libfaketime leaves these behind when a process dies, and then fails in one with the same number.
+END {
+    unlink grep { -O && /(\d+)$/ && !-e "/proc/$1" } glob '/dev/shm/*faketime_s[eh]m_*';
+}
+
+sub restart {
+    my ($self) = @_;
+    $self->stop;
+    return $self->start;
+}
+
+# kill -9 of the postmaster. Returns once its children have noticed and gone.
+sub crash {
+    my ($self) = @_;
+    my ($postmaster) = slurp_file($self->data_dir . '/postmaster.pid') =~ /(\d+)/;
+    kill 'STOP', $postmaster;    # so that it starts no child that we do not see
+    my $children_of = sub {
+        map { /^(\d+) \(.*\) [^Z] $postmaster / } map { eval { slurp_file($_) } // () } glob '/proc/[0-9]*/stat';
+    };
+    my @family = ($postmaster, $children_of->());
+    $self->kill9;
+    for my $pid (@family) {
+        Snowid::Session::wait_until(sub { (eval { slurp_file("/proc/$pid/stat") } // ') Z ') =~ /\) Z / });
+    }
+    unlink $self->data_dir . '/postmaster.pid', $self->host . '/.s.PGSQL.' . $self->port . '.lock';
+    return;
+}
+
+# Changes a setting in the file, and returns once new sessions have it.
+sub reconfigure {
+    my ($self, $line) = @_;
+    my $marker = ++$self->{reloads};
+    $self->append_conf('postgresql.conf', "$line\ntest.reloads = $marker");
+    $self->reload;
+    Snowid::Session::wait_until(
+        sub { $self->session->value(qq{SELECT current_setting('test.reloads', true) = '$marker'}) });
+    return;
+}
+
+# Starts pgbench on a script, and returns its IPC::Run harness.
+sub start_load {
+    my ($self, $script, @options) = @_;
+    my $file = $self->basedir . '/load' . ++$self->{loads} . '.sql';
+    append_to_file($file, $script);
+    local $ENV{PGAPPNAME} = 'pgbench';
+    return IPC::Run::start([ 'pgbench', '-n', '-h', $self->host, '-p', $self->port, '-U', 'owner', '-f', $file, @options, 'app' ],
+        '<', '/dev/null', '>&', "$file.log");
+}
+
+# The Durable promise, with a clock that is behind and so cannot have kept it.
+sub is_durable {
+    my ($self, $name, %options) = @_;
+    local $Test::Builder::Level = $Test::Builder::Level + 1;
+    is( $self->session(%options)->value(<<"SQL"), 'behind above above above', $name);
+SELECT concat_ws(' ', CASE WHEN clock_timestamp() < snowflake_timestamp(max(id)) THEN 'behind' END,
+                 CASE WHEN snowflake_nextval() > max(id) THEN 'above' END,
+                 CASE WHEN snowflake_nextval($COARSE) > max(coarse) THEN 'above' END,
+                 CASE WHEN flake_generate() > (SELECT flake FROM ids ORDER BY 1 DESC LIMIT 1) THEN 'above' END)
+  FROM ids
+SQL
+    return;
+}
+
+1;
