@@ -120,3 +120,7 @@ need_postgres_version() {
   need_conda "postgres-$1" "postgresql=$1" gcc_linux-64 gxx_linux-64 sysroot_linux-64=2.17
   PG_CONFIG=$CACHE/postgres-$1/bin/pg_config
 }
+
+need_chosen_postgres() {
+  if [[ ${POSTGRES:-} ]]; then need_postgres_version "$POSTGRES"; else need_postgres; fi
+}

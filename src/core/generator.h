@@ -71,7 +71,7 @@ class Generator {
     }
   }
 
-  void forget() {
+  [[gnu::noinline]] void forget() {
     horizon_ = {};
     runs_ = {};
   }
@@ -80,8 +80,8 @@ class Generator {
   // Tickets of one tick that this backend has claimed and not yet used.
   struct Run {
     int64_t time_ms;
-    int32_t next_sequence;
-    int32_t end_sequence;
+    uint64_t next_ticket;
+    uint64_t end_ticket;
   };
 
   bool may_serve(const Run& run, Tick tick, int64_t now_ms, Policy policy) const {
@@ -93,16 +93,16 @@ class Generator {
   Step claim(Guards& guards, const Server& server, const TicketShape& shape, Policy policy) {
     const auto tick_index = static_cast<size_t>(shape.tick);
     Run& run = runs_[tick_index][shape.sequence_bits];
-    if (policy.cache > 1 && run.next_sequence < run.end_sequence) {
+    if (policy.cache > 1 && run.next_ticket < run.end_ticket) {
       const int64_t now_ms = server.now_ms();
       if (may_serve(run, shape.tick, now_ms, policy)) {
-        return {Verdict::issue, run.next_sequence++, run.time_ms, now_ms};
+        return {Verdict::issue, run.next_ticket++, run.time_ms, now_ms};
       }
     }
 
     // A run takes at most a sixteenth of a tick, so that idle backends cannot use one up.
-    const int32_t per_tick = 1 << shape.sequence_bits;
-    const int32_t run_length = std::min(policy.cache, std::max(per_tick / 16, 1));
+    const uint64_t sequence_mask = low_bits(shape.sequence_bits);
+    const uint64_t most_spare = std::min<uint64_t>(policy.cache - 1, sequence_mask / 16);
     std::atomic<uint64_t>& guard = guards.last_ticket[tick_index][shape.sequence_bits];
     for (uint64_t last = guard.load();;) {
       // The clock is read after the guard, or another backend's newer ticket would look like a
@@ -110,9 +110,9 @@ class Generator {
       const Step step =
           next_ticket(shape, last, server.now_ms(), horizon_.floor_ms, policy.max_drift_ms);
       if (step.verdict != Verdict::issue) return step;
-      const int32_t count = std::min(run_length, per_tick - step.sequence);
-      if (guard.compare_exchange_weak(last, ticket_of(shape, step) + count - 1)) {
-        run = {step.time_ms, step.sequence + 1, step.sequence + count};
+      const uint64_t run_last = std::min(step.ticket + most_spare, step.ticket | sequence_mask);
+      if (guard.compare_exchange_weak(last, run_last)) {
+        run = {step.time_ms, step.ticket + 1, run_last + 1};
         return step;
       }
     }

@@ -16,9 +16,18 @@ constexpr int kMostSequenceBits = 20;
 inline constexpr int64_t kTickMs[kTickCount] = {1, 10, 100, 1000};
 constexpr int64_t tick_ms(Tick tick) { return kTickMs[static_cast<size_t>(tick)]; }
 
-// Spares the usual tick a division.
+// A division by a constant is several times faster than one by tick_ms().
 constexpr int64_t whole_ticks(Tick tick, int64_t ms) {
-  return tick == Tick::ms1 ? ms : ms / tick_ms(tick);
+  switch (tick) {
+    case Tick::ms1:
+      return ms;
+    case Tick::ms10:
+      return ms / 10;
+    case Tick::ms100:
+      return ms / 100;
+    default:
+      return ms / 1000;
+  }
 }
 
 struct TicketShape {
@@ -31,35 +40,35 @@ enum class Verdict : uint8_t { issue, tick_used_up, clock_behind, before_epoch, 
 
 struct Step {
   Verdict verdict;
-  int32_t sequence;
+  uint64_t ticket;
   int64_t time_ms;  // the start of the ticket's tick
   int64_t now_ms;
 };
-
-constexpr uint64_t ticket_of(const TicketShape& shape, const Step& step) {
-  const auto tick = static_cast<uint64_t>(whole_ticks(shape.tick, step.time_ms));
-  return tick << shape.sequence_bits | static_cast<uint64_t>(step.sequence);
-}
 
 // No ticket's time is below `floor_ms`, or more than `max_drift_ms` ahead of the clock.
 constexpr Step next_ticket(const TicketShape& shape, uint64_t last, int64_t now_ms,
                            int64_t floor_ms, int64_t max_drift_ms) {
   if (now_ms < shape.range.first_ms) return {Verdict::before_epoch, 0, now_ms, now_ms};
-  const int64_t now_tick = whole_ticks(shape.tick, now_ms);
-  // Rounded up, since the tick that holds the floor may have been in use.
-  const int64_t floor_tick = whole_ticks(shape.tick, floor_ms + tick_ms(shape.tick) - 1);
+  const int64_t length_ms = tick_ms(shape.tick);
+  const int bits = shape.sequence_bits;
+  Step step{Verdict::issue, last + 1, static_cast<int64_t>((last + 1) >> bits) * length_ms, now_ms};
 
-  const auto following_tick = static_cast<int64_t>((last + 1) >> shape.sequence_bits);
-  const int64_t tick = std::max({following_tick, now_tick, floor_tick});
-  const uint64_t sequence = tick == following_tick ? (last + 1) & low_bits(shape.sequence_bits) : 0;
+  if (step.time_ms + length_ms <= now_ms || step.time_ms < floor_ms) [[unlikely]] {
+    // The floor is rounded up, since the tick that holds it may have been in use.
+    const int64_t tick = whole_ticks(shape.tick, std::max(now_ms, floor_ms + length_ms - 1));
+    step.ticket = static_cast<uint64_t>(tick) << bits;
+    step.time_ms = tick * length_ms;
+  }
 
-  Step step{Verdict::issue, static_cast<int32_t>(sequence), tick * tick_ms(shape.tick), now_ms};
-  const bool overflows_word = static_cast<uint64_t>(tick) >= UINT64_MAX >> shape.sequence_bits;
-  if (tick == now_tick + 1 && sequence == 0) {
+  const int64_t ahead_ms = step.time_ms - now_ms;
+  // Unix time in milliseconds overflows the widest ticket in the year 2527.
+  const bool fits = step.time_ms <= shape.range.last_ms &&
+                    static_cast<uint64_t>(step.time_ms) < UINT64_MAX >> bits;
+  if (ahead_ms > 0 && ahead_ms <= length_ms && (step.ticket & low_bits(bits)) == 0) {
     step.verdict = Verdict::tick_used_up;
-  } else if (step.time_ms - now_ms > max_drift_ms) {
+  } else if (ahead_ms > max_drift_ms) {
     step.verdict = Verdict::clock_behind;
-  } else if (step.time_ms > shape.range.last_ms || overflows_word) {
+  } else if (!fits) {
     step.verdict = Verdict::past_end;
   }
   return step;

@@ -94,7 +94,8 @@ double seconds(int64_t ms) { return static_cast<double>(ms) / 1000; }
 }
 
 // The patience is measured on the monotonic clock, since the wall clock is the one in doubt.
-pg_noinline Step wait_for_ticket(FunctionCallInfo fcinfo, const TicketShape& shape, Step step) {
+pg_noinline Step wait_for_ticket(FunctionCallInfo fcinfo, const TicketShape& shape) {
+  Step step = try_step(fcinfo, shape);
   const int64_t started_ms = monotonic_ms();
   int64_t clock_shown_ms = step.now_ms;
   int64_t clock_moved_ms = started_ms;
@@ -136,12 +137,13 @@ void require_writable(FunctionCallInfo fcinfo) {
   PreventCommandIfParallelMode(command);
 }
 
-Parts issue_parts(FunctionCallInfo fcinfo, const TicketShape& shape, int worker_bits) {
+[[gnu::flatten]] Parts issue_parts(FunctionCallInfo fcinfo, const TicketShape& shape,
+                                   int worker_bits) {
   require_writable(fcinfo);
   const int64_t worker = require_worker_id(worker_bits);
   Step step = try_step(fcinfo, shape);
-  if (unlikely(step.verdict != Verdict::issue)) step = wait_for_ticket(fcinfo, shape, step);
-  return {step.time_ms, worker, step.sequence};
+  if (unlikely(step.verdict != Verdict::issue)) step = wait_for_ticket(fcinfo, shape);
+  return {step.time_ms, worker, static_cast<int32_t>(step.ticket & low_bits(shape.sequence_bits))};
 }
 
 }  // namespace snowid

@@ -9,7 +9,7 @@
 namespace snowid {
 
 template <class Format>
-typename Format::Id generate_ordered(RandomFormat format) {
+[[gnu::always_inline]] inline typename Format::Id generate_ordered(RandomFormat format) {
   RandomGuard& guard = shared().random_guards[static_cast<size_t>(format)];
   const RandomStep step = claim_random_ticket(
       guard, settings.max_drift_ms, [] { return clock_ms(); },

@@ -123,9 +123,9 @@ class Simulation {
     database.flushed_horizon_ms = database.horizon_ms = horizon.limit_ms;
     ++life_->guards.generation;
     for (size_t i = 0; i < kShapeCount; ++i) {
-      const Step last_before{Verdict::issue, (1 << kShapes[i].sequence_bits) - 1, target_ms - 1, 0};
-      database.must_exceed[i] =
-          std::max(database.must_exceed[i], ticket_of(kShapes[i], last_before));
+      const uint64_t tick = (target_ms - 1) / tick_ms(kShapes[i].tick);
+      const uint64_t last_of_tick = ((tick + 1) << kShapes[i].sequence_bits) - 1;
+      database.must_exceed[i] = std::max(database.must_exceed[i], last_of_tick);
     }
   }
 
@@ -152,7 +152,7 @@ class Simulation {
     if (step.verdict != Verdict::issue) return;
 
     Database& database = databases_[backend.database];
-    const uint64_t ticket = ticket_of(shape, step);
+    const uint64_t ticket = step.ticket;
     ASSERT_TRUE(life_->issued.insert(ticket * kShapeCount + index).second) << "unique";
     ASSERT_GT(ticket, backend.last[index]) << "ordered in a backend";
     ASSERT_TRUE(scenario_.policy.cache > 1 || ticket > last_before) << "ordered across backends";

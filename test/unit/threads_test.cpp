@@ -52,7 +52,7 @@ void check_guard(int32_t cache) {
       const Step step = generator.next(guards, Server{}, kShape, {10'000, cache});
       if (step.verdict != Verdict::issue) continue;
       if (step.time_ms > Server::now_ms()) ++ahead;
-      return ticket_of(kShape, step);
+      return step.ticket;
     }
   });
   EXPECT_EQ(ahead, 0);

@@ -12,10 +12,10 @@ constexpr TicketShape kShape{Tick::ms1, 12, {kNow - 100'000, kNow + 100'000}};
 
 constexpr uint64_t ticket(int64_t tick, uint64_t sequence) { return tick << 12 | sequence; }
 
-void expect_issue(const Step& step, int64_t time_ms, int32_t sequence) {
+void expect_issue(const Step& step, int64_t time_ms, uint64_t sequence) {
   EXPECT_EQ(step.verdict, Verdict::issue);
   EXPECT_EQ(step.time_ms, time_ms);
-  EXPECT_EQ(step.sequence, sequence);
+  EXPECT_EQ(step.ticket & low_bits(12), sequence);
 }
 
 TEST(NextTicket, StartsEachTickAtZeroAndCountsOn) {

@@ -1,0 +1,121 @@
+"""Inserts into a table with a primary key."""
+import os
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from functions import core_uuids
+from measure import in_turn, milliseconds, ratio
+
+SERIAL, SNOWFLAKE, ULID, V4, V7 = (
+    "bigserial",
+    "snowflake_nextval()",
+    "ulid_generate()",
+    "gen_random_uuid()",
+    "uuidv7()",
+)
+MB = 1024 * 1024
+
+
+def key_types(session):
+    ours = {SNOWFLAKE: f"bigint DEFAULT {SNOWFLAKE}", ULID: f"ulid DEFAULT {ULID}"}
+    return {SERIAL: SERIAL, **{call: f"uuid DEFAULT {call}" for call in core_uuids(session)}, **ours}
+
+
+def new_table(session, key):
+    session.execute(f"DROP TABLE IF EXISTS t; CREATE TABLE t (id {key} PRIMARY KEY, n integer)")
+    session.execute("CHECKPOINT")
+
+
+def insert(rows):
+    return f"INSERT INTO t (n) SELECT generate_series(1, {rows})"
+
+
+def index_mb(session):
+    return session.execute("SELECT pg_relation_size('t_pkey')").fetchone()[0] / MB
+
+
+def bulk(session, report):
+    def trial(key):
+        new_table(session, key)
+        return {"ms": milliseconds(session, insert(1_000_000)), "index MB": index_mb(session)}
+
+    results = in_turn("Bulk insert", 9, key_types(session), trial)
+    ms, size = results["ms"], results["index MB"]
+    report.figures("Inserting a million rows", results)
+    report.panel("Inserting a million rows with a primary key, ms", ms, [SNOWFLAKE, ULID])
+    for ours, rival, least in (SNOWFLAKE, SERIAL, 1.15), (ULID, V4, 2.5), (ULID, V7, 1.6):
+        if rival in ms:
+            speed = ratio(ms, rival, ours)
+            report.target(f"Bulk insert, `{ours}` speed over `{rival}`", speed, "x", at_least=least)
+    for ours, rival in (SNOWFLAKE, SERIAL), (ULID, V7):
+        if rival in size:
+            report.target(f"Index size, `{ours}` over `{rival}`", ratio(size, ours, rival), "x", at_most=1)
+
+
+def copy(session, report):
+    data = "".join(f"{n}\n" for n in range(1_000_000)).encode()
+
+    def trial(key):
+        new_table(session, key)
+        start = time.perf_counter()
+        with session.cursor().copy("COPY t (n) FROM STDIN") as stream:
+            stream.write(data)
+        return {"ms": (time.perf_counter() - start) * 1000}
+
+    keys = {"serial": "serial", **key_types(session)}
+    del keys[SERIAL]
+    report.figures("`COPY` of a million rows, with the key from its default", in_turn("COPY", 5, keys, trial))
+
+
+def single_rows(session, report):
+    def trial(key):
+        new_table(session, key)
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "script").write_text("INSERT INTO t (n) VALUES (1)")
+            command = f"pgbench -n -M prepared -f script --log -T {seconds} -c {clients} -j {min(clients, 2)}"
+            options = {**os.environ, "PGOPTIONS": "-c synchronous_commit=off"}
+            subprocess.run(command.split(), cwd=folder, env=options, check=True, capture_output=True)
+            lines = [line for log in Path(folder).glob("pgbench_log.*") for line in log.read_text().splitlines()]
+        latencies = sorted(int(line.split()[2]) for line in lines)
+        return {"rows/s": len(lines) / seconds, "99.9th percentile, µs": latencies[int(len(lines) * 0.999)]}
+
+    seconds = 2
+    keys = {name: key_types(session)[name] for name in (SERIAL, SNOWFLAKE, ULID)}
+    for clients in 1, 8, 64:
+        title = f"Single-row inserts, {clients} client{'s' * (clients > 1)}"
+        results = in_turn(title, 9, keys, trial)
+        report.figures(title, results)
+        rate, tail = (ratio(samples, SNOWFLAKE, SERIAL) for samples in results.values())
+        report.target(f"{title}: Snowflake's speed over `bigserial`", rate, "x", at_least=1)
+        report.target(f"{title}: its 99.9th percentile over `bigserial`'s", tail, "x", at_most=1)
+
+
+def locality(session, report):
+    """Needs the server with small shared_buffers."""
+    batch = 250_000
+
+    def trial(key):
+        new_table(session, key)
+        wal_bytes = buffers_read = 0
+        start = time.perf_counter()
+        for _ in range(rows // batch):
+            explain = "EXPLAIN (ANALYZE, TIMING OFF, BUFFERS, WAL, FORMAT JSON) "
+            plan = session.execute(explain + insert(batch)).fetchone()[0][0]["Plan"]
+            wal_bytes += plan["WAL Bytes"]
+            buffers_read += plan["Shared Read Blocks"]
+            session.execute("CHECKPOINT")
+        return {
+            "rows/s": rows / (time.perf_counter() - start),
+            "WAL MB": wal_bytes / MB,
+            "index MB": index_mb(session),
+            "buffers read": buffers_read,
+        }
+
+    buffers = session.execute("SHOW shared_buffers").fetchone()[0]
+    for rows, rounds in (1_000_000, 3), (10_000_000, 1):
+        title = f"Locality: {rows:,} rows with {buffers} of shared buffers"
+        results = in_turn(title, rounds, key_types(session), trial)
+        report.figures(title, results)
+    report.panel(f"WAL for {rows:,} rows with a small cache, MB", results["WAL MB"], [SNOWFLAKE, ULID])

@@ -1,0 +1,52 @@
+"""Takes rivals in turn, so that a slow spell of the machine falls on all of them."""
+import statistics
+import sys
+import time
+
+import psycopg
+
+
+class Samples(list):
+    @property
+    def median(self):
+        return statistics.median(self)
+
+    def __format__(self, spec):
+        if min(self) == max(self):
+            return format(self.median, spec)
+        return f"{self.median:{spec}} ({min(self):{spec}} to {max(self):{spec}})"
+
+
+def connect(host=None):
+    return psycopg.connect(host=host, autocommit=True, prepare_threshold=None)
+
+
+def milliseconds(session, statement):
+    start = time.perf_counter()
+    session.execute(statement)
+    return (time.perf_counter() - start) * 1000
+
+
+def in_turn(title, rounds, rivals, trial):
+    """Calls trial(rival), which gives {figure: value}. Returns {figure: {name: Samples}}."""
+    results = {}
+    names = list(rivals)
+    for number in range(rounds):
+        end = "\n" if number + 1 == rounds else ""
+        print(f"\r{title}: round {number + 1} of {rounds}", end=end, file=sys.stderr, flush=True)
+        first = number % len(names)
+        for name in names[first:] + names[:first]:
+            for figure, value in trial(rivals[name]).items():
+                results.setdefault(figure, {n: Samples() for n in names})[name].append(value)
+    return results
+
+
+def time_in_turn(title, rounds, session, statements):
+    for statement in statements.values():
+        session.execute(statement)  # to warm the caches
+    return in_turn(title, rounds, statements, lambda sql: {"ms": milliseconds(session, sql)})["ms"]
+
+
+def ratio(samples, above, below):
+    """The median of each round's ratio."""
+    return statistics.median(a / b for a, b in zip(samples[above], samples[below]))
