@@ -90,7 +90,7 @@ install_snowid() {
 start_server() {
   export PGDATA=$SANDBOX/$1 PGHOST=$SANDBOX/$1 PGUSER=postgres PGDATABASE=postgres
   shift
-  quietly as_tester "$BINDIR/initdb" --no-sync --auth=trust --username=postgres --encoding=UTF8 --locale=C
+  quietly as_tester "$BINDIR/initdb" --no-sync --auth-local=trust --auth-host=scram-sha-256 --username=postgres --encoding=UTF8 --locale=C
   printf '%s\n' "listen_addresses = ''" "unix_socket_directories = '$PGHOST'" "timezone = 'UTC'" "$@" \
     >>"$PGDATA/postgresql.conf"
   as_tester "$BINDIR/pg_ctl" --silent --log="$PGDATA/server.log" ${LAUNCHER:+-p "$LAUNCHER"} start ||

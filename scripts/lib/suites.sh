@@ -79,11 +79,7 @@ run_tap_tests() {
   (($#)) || set -- test/t/*.pl
   as_tester env PATH="$BINDIR:$PATH" PG_REGRESS="$(pg_regress_program)" TESTDIR="$SANDBOX" \
     TESTDATADIR="$SANDBOX/tmp_check" TESTLOGDIR="$SANDBOX/tmp_check/log" TMPDIR="$SANDBOX" \
-    PERL5LIB="$SANDBOX/test/lib:$TAP_MODULES" perl -MTAP::Harness -e '
-      my $all = TAP::Harness->new({ jobs => 2, timer => 1 })->runtests(@ARGV);
-      open my $counts, ">", "tap.counts" or die $!;
-      printf $counts "%d %d\n", scalar $all->passed, scalar $all->failed;
-      exit !$all->all_passed' "$@" || status=$?
+    PERL5LIB="$SANDBOX/test/lib:$TAP_MODULES" perl test/lib/harness.pl "$@" || status=$?
   [[ -f tap.counts ]] && read -r passed failed <tap.counts
   if ((status)); then
     rm -rf "$ROOT/build/log"

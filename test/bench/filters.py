@@ -50,4 +50,6 @@ def planning(session, report):
         results = in_turn("Planning", 201, backends, lambda one: {"ms": milliseconds(one, loop)})
     report.figures("Planning an unrelated join 200 times", results)
     slower = ratio(results["ms"], "snowid loaded", "not loaded")
-    report.target("Unrelated planning, time with snowid loaded over without", slower, "x", at_most=1.02)
+    report.target(
+        "Unrelated planning, time with snowid loaded over without", slower, "x", at_most=1.02
+    )

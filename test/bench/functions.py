@@ -36,7 +36,9 @@ def generate(session, report):
     report.target("`mastodon` layout, speed over `nextval`", speed, "x", at_least=3)
     fastest = min(core_uuids(session), key=lambda call: ms[call].median)
     for call in ["ulid_generate()", "uuidv7_generate()"]:
-        report.target(f"`{call}`, speed over `{fastest}`", ratio(ms, fastest, call), "x", at_least=10)
+        report.target(
+            f"`{call}`, speed over `{fastest}`", ratio(ms, fastest, call), "x", at_least=10
+        )
         limit = ratio(ms, call, "clock_only()")
         report.target(f"`{call}`, time over reading the clock", limit, "x", at_most=1.25)
 
@@ -76,7 +78,8 @@ def text_and_order(session, report):
         """CREATE TABLE shuffled AS
            SELECT id AS ulid, id::uuid AS uuid, ksuid_generate(t) AS ksuid,
                   id::text AS ulid_text, id::uuid::text AS uuid_text
-             FROM (SELECT now() - random() * interval '1 day' FROM generate_series(1, 1000000)) g (t),
+             FROM (SELECT now() - random() * interval '1 day'
+                     FROM generate_series(1, 1000000)) g (t),
                   ulid_generate(t) AS id"""
     )
     session.execute("VACUUM FREEZE shuffled")

@@ -20,7 +20,11 @@ MB = 1024 * 1024
 
 def key_types(session):
     ours = {SNOWFLAKE: f"bigint DEFAULT {SNOWFLAKE}", ULID: f"ulid DEFAULT {ULID}"}
-    return {SERIAL: SERIAL, **{call: f"uuid DEFAULT {call}" for call in core_uuids(session)}, **ours}
+    return {
+        SERIAL: SERIAL,
+        **{call: f"uuid DEFAULT {call}" for call in core_uuids(session)},
+        **ours,
+    }
 
 
 def new_table(session, key):
@@ -51,7 +55,9 @@ def bulk(session, report):
             report.target(f"Bulk insert, `{ours}` speed over `{rival}`", speed, "x", at_least=least)
     for ours, rival in (SNOWFLAKE, SERIAL), (ULID, V7):
         if rival in size:
-            report.target(f"Index size, `{ours}` over `{rival}`", ratio(size, ours, rival), "x", at_most=1)
+            report.target(
+                f"Index size, `{ours}` over `{rival}`", ratio(size, ours, rival), "x", at_most=1
+            )
 
 
 def copy(session, report):
@@ -66,7 +72,9 @@ def copy(session, report):
 
     keys = {"serial": "serial", **key_types(session)}
     del keys[SERIAL]
-    report.figures("`COPY` of a million rows, with the key from its default", in_turn("COPY", 5, keys, trial))
+    report.figures(
+        "`COPY` of a million rows, with the key from its default", in_turn("COPY", 5, keys, trial)
+    )
 
 
 def single_rows(session, report):
@@ -74,12 +82,21 @@ def single_rows(session, report):
         new_table(session, key)
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "script").write_text("INSERT INTO t (n) VALUES (1)")
-            command = f"pgbench -n -M prepared -f script --log -T {seconds} -c {clients} -j {min(clients, 2)}"
+            command = f"pgbench -n -M prepared -f script --log -T {seconds} -c {clients}"
             options = {**os.environ, "PGOPTIONS": "-c synchronous_commit=off"}
-            subprocess.run(command.split(), cwd=folder, env=options, check=True, capture_output=True)
-            lines = [line for log in Path(folder).glob("pgbench_log.*") for line in log.read_text().splitlines()]
+            subprocess.run(
+                command.split(), cwd=folder, env=options, check=True, capture_output=True
+            )
+            lines = [
+                line
+                for log in Path(folder).glob("pgbench_log.*")
+                for line in log.read_text().splitlines()
+            ]
         latencies = sorted(int(line.split()[2]) for line in lines)
-        return {"rows/s": len(lines) / seconds, "99.9th percentile, µs": latencies[int(len(lines) * 0.999)]}
+        return {
+            "rows/s": len(lines) / seconds,
+            "99.9th percentile, µs": latencies[int(len(lines) * 0.999)],
+        }
 
     seconds = 2
     keys = {name: key_types(session)[name] for name in (SERIAL, SNOWFLAKE, ULID)}
@@ -118,4 +135,6 @@ def locality(session, report):
         title = f"Locality: {rows:,} rows with {buffers} of shared buffers"
         results = in_turn(title, rounds, key_types(session), trial)
         report.figures(title, results)
-    report.panel(f"WAL for {rows:,} rows with a small cache, MB", results["WAL MB"], [SNOWFLAKE, ULID])
+    report.panel(
+        f"WAL for {rows:,} rows with a small cache, MB", results["WAL MB"], [SNOWFLAKE, ULID]
+    )

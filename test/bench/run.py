@@ -28,7 +28,8 @@ def describe_setting():
     with connect() as session:
         version = session.execute("SHOW server_version").fetchone()[0].split()[0]
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    return f"PostgreSQL {version} on {os.cpu_count()} cores of {model[1] if model else os.uname().machine}."
+    processor = model[1] if model else os.uname().machine
+    return f"PostgreSQL {version} on {os.cpu_count()} cores of {processor}."
 
 
 def main(names):

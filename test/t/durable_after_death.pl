@@ -6,24 +6,39 @@ use PostgreSQL::Test::Utils;
 use Snowid::Server;
 use Test::More;
 
-my $server = Snowid::Server->create('main', clock => 1, conf => "snowid.max_drift = '1d'\nrestart_after_crash = on");
+my $server = Snowid::Server->create(
+    'main',
+    clock => 1,
+    conf => "snowid.max_drift = '1d'\nrestart_after_crash = on"
+);
 my $round = 0;
 
 for my $victim (qw(backend postmaster)) {
     for my $checkpoint (0, 1) {
         for my $synchronous (qw(on off)) {
+
             # Each round starts past all earlier IDs, so that it must write a horizon of its own.
             $server->set_clock(100 * ++$round);
-            my $watcher = $server->superuser->run("ALTER DATABASE app SET synchronous_commit = $synchronous");
+            my $watcher =
+              $server->superuser->run("ALTER DATABASE app SET synchronous_commit = $synchronous");
             my $load = $server->start_load('INSERT INTO ids DEFAULT VALUES', qw(-c 4 -T 120));
-            $watcher->wait_for(q{SELECT count(*) > 200 FROM ids WHERE snowflake_timestamp(id) > now() - interval '50 s'});
-            $watcher->run('SET synchronous_commit = on', $checkpoint ? 'CHECKPOINT' : 'INSERT INTO ids DEFAULT VALUES');
+            $watcher->wait_for(
+                q{SELECT count(*) > 200 FROM ids WHERE snowflake_timestamp(id) > now() - interval '50 s'}
+            );
+            $watcher->run('SET synchronous_commit = on',
+                $checkpoint ? 'CHECKPOINT' : 'INSERT INTO ids DEFAULT VALUES');
 
             if ($victim eq 'backend') {
-                kill 'KILL', $watcher->value(q{SELECT pid FROM pg_stat_activity WHERE application_name = 'pgbench'});
+                kill 'KILL',
+                  $watcher->value(
+                    q{SELECT pid FROM pg_stat_activity WHERE application_name = 'pgbench'});
                 $load->finish;
                 $server->step_clock(-60);
-                Snowid::Session::wait_until(sub { eval { $server->session } });
+                Snowid::Session::wait_until(
+                    sub {
+                        eval { $server->session }
+                    }
+                );
             }
             else {
                 $server->crash;
@@ -31,7 +46,8 @@ for my $victim (qw(backend postmaster)) {
                 $server->step_clock(-60);
                 $server->start;
             }
-            $server->is_durable("killed a $victim, checkpoint $checkpoint, synchronous_commit $synchronous");
+            $server->is_durable(
+                "killed a $victim, checkpoint $checkpoint, synchronous_commit $synchronous");
         }
     }
 }
@@ -54,6 +70,10 @@ $server->is_durable('a clean restart');
 
 $server->step_clock(-2 * 86_400);
 $server->restart;
-like($server->session->error('SELECT snowflake_nextval()'), qr/^55000 .*s behind/, 'beyond max_drift, it refuses');
+like(
+    $server->session->error('SELECT snowflake_nextval()'),
+    qr/^55000 .*s behind/,
+    'beyond max_drift, it refuses'
+);
 
 done_testing;

@@ -22,8 +22,13 @@ $old->stop;
 my $new = Snowid::Server->create('new', empty => 1, conf => q{snowid.max_drift = '1h'});
 $new->stop;
 chdir $new->basedir or die "cannot enter the server's folder: $!";
-command_ok([ 'pg_upgrade', '-b', $old_bin, '-d', $old->data_dir, '-D', $new->data_dir, '-s', $new->host, '-p', $old->port, '-P', $new->port ],
-    'pg_upgrade from ' . $old->pg_version . ' to ' . $new->pg_version);
+command_ok(
+    [
+        'pg_upgrade', '-b', $old_bin, '-d', $old->data_dir, '-D', $new->data_dir, '-s',
+        $new->host, '-p', $old->port, '-P', $new->port
+    ],
+    'pg_upgrade from ' . $old->pg_version . ' to ' . $new->pg_version
+);
 chdir '/' or die "cannot leave the server's folder: $!";
 
 $new->set_clock(-600);
@@ -31,8 +36,18 @@ $new->start;
 $new->is_durable('pg_upgrade');
 my $session = $new->session->run('SET enable_seqscan = off');
 is($session->value($contents), $before, 'the stored values are the same');
-is($session->value(q{SELECT bool_and(amvalidate(oid)) FROM pg_opclass WHERE opcname ~ 'ulid|ksuid|snowflake'}), 1, 'the operator classes are whole');
-like($session->value('EXPLAIN (FORMAT YAML) SELECT max(s) FROM typed'), qr/typed_pkey/, 'max() reads the index');
-like($session->value('EXPLAIN (FORMAT YAML) SELECT FROM typed WHERE u = (SELECT gen_random_uuid())'), qr/Index Cond/, 'a uuid finds a ulid');
+is(
+    $session->value(
+        q{SELECT bool_and(amvalidate(oid)) FROM pg_opclass WHERE opcname ~ 'ulid|ksuid|snowflake'}),
+    1,
+    'the operator classes are whole'
+);
+like($session->value('EXPLAIN (FORMAT YAML) SELECT max(s) FROM typed'),
+    qr/typed_pkey/, 'max() reads the index');
+like(
+    $session->value('EXPLAIN (FORMAT YAML) SELECT FROM typed WHERE u = (SELECT gen_random_uuid())'),
+    qr/Index Cond/,
+    'a uuid finds a ulid'
+);
 
 done_testing;

@@ -11,7 +11,8 @@ my $server = Snowid::Server->create('main');
 # A binary-upgrade dump spells out every member of an extension; its OIDs differ, and its order may.
 sub catalog_of {
     my ($database) = @_;
-    my ($dump, $errors) = run_command([ 'pg_dump', '--binary-upgrade', '--schema-only', '-d', $server->connstr($database) ]);
+    my ($dump, $errors) = run_command(
+        [ 'pg_dump', '--binary-upgrade', '--schema-only', '-d', $server->connstr($database) ]);
     die $errors if $errors;
     $dump =~ s/^(--|\\(un)?restrict|SELECT pg_catalog.(binary_upgrade_set_|setval)).*\n//mg;
     $dump =~ s/'\{\d+\}'/'{}'/g;
@@ -28,10 +29,12 @@ cmp_ok(scalar @$versions, '>=', 2, 'there are older versions');
 for my $version (@$versions) {
     my $database = 'from_' . $version =~ s/\W/_/gr;
     $server->session->run("CREATE DATABASE $database");
-    my $owner = $server->session(database => $database)->run("CREATE EXTENSION snowid VERSION '$version'", 'SELECT snowflake_nextval()');
+    my $owner = $server->session(database => $database)
+      ->run("CREATE EXTENSION snowid VERSION '$version'", 'SELECT snowflake_nextval()');
     my $horizon = $owner->value('SELECT last_value FROM snowid_horizon');
     $owner->run('ALTER EXTENSION snowid UPDATE');
-    is($owner->value('SELECT last_value FROM snowid_horizon'), $horizon, "from $version: the horizon stays");
+    is($owner->value('SELECT last_value FROM snowid_horizon'),
+        $horizon, "from $version: the horizon stays");
     if ($version eq 'flawed') {
         isnt("@{ catalog_of($database) }", "@$fresh", 'a flawed update is caught');
     }

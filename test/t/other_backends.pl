@@ -6,35 +6,43 @@ use PostgreSQL::Test::Utils;
 use Snowid::Server;
 use Test::More;
 
-my $server = Snowid::Server->create('main', clock => 1,
-    conf => "snowid.max_drift = '1h'\nsnowid.cache = 100");
+my $server = Snowid::Server->create(
+    'main',
+    clock => 1,
+    conf => "snowid.max_drift = '1h'\nsnowid.cache = 100"
+);
 my ($holder, $owner) = ($server->session, $server->session);
 
 sub is_covered {
     my ($session, $name) = @_;
     my $id = $session->value('SELECT snowflake_nextval()');
-    return is($session->value("SELECT snowflake_timestamp($id) < horizon FROM snowid_status"), 1, $name);
+    return is($session->value("SELECT snowflake_timestamp($id) < horizon FROM snowid_status"), 1,
+        $name);
 }
 
 # With the clock stopped, a run and a horizon would last for ever.
 $server->freeze_clock;
 my $held = $holder->value('SELECT snowflake_nextval()');
-is($owner->value('SELECT snowflake_nextval()') - $held, 100, 'a backend holds a run of snowid.cache IDs');
+is($owner->value('SELECT snowflake_nextval()') - $held,
+    100, 'a backend holds a run of snowid.cache IDs');
 is($holder->value('SELECT snowflake_nextval()') - $held, 1, 'and serves from it');
 
 my $imported = $owner->value(q{SELECT snowflake_make(now() + '100 ms', 1023, 4095)});
 $owner->run("SELECT snowflake_advance($imported)");
-cmp_ok($holder->value('SELECT snowflake_nextval()'), '>', $imported, 'advance ends the runs of others');
+cmp_ok($holder->value('SELECT snowflake_nextval()'),
+    '>', $imported, 'advance ends the runs of others');
 my $horizon = $owner->value('SELECT horizon FROM snowid_status');
 $owner->run('SELECT snowflake_advance(0)');
-is($owner->value('SELECT horizon FROM snowid_status'), $horizon, 'advance never lowers the horizon');
+is($owner->value('SELECT horizon FROM snowid_status'), $horizon,
+    'advance never lowers the horizon');
 like($owner->error('SELECT snowflake_advance(-1)'), qr/^22003/, 'advance refuses what is no ID');
 
 $server->set_clock(600);
 $holder->run('SELECT snowflake_nextval()');
 $server->set_clock(10);
 $server->superuser->run('SELECT snowid_reset()');
-is($holder->value(q{SELECT snowflake_timestamp(snowflake_nextval()) < now() + '1 min'}), 1, 'reset ends the runs of others');
+is($holder->value(q{SELECT snowflake_timestamp(snowflake_nextval()) < now() + '1 min'}),
+    1, 'reset ends the runs of others');
 $server->set_clock(20);
 is_covered($holder, 'and their horizons');
 
@@ -48,10 +56,17 @@ my $rolled_back = $owner->value('SELECT snowflake_nextval()');
 $owner->run('ROLLBACK');
 $holder->run('CREATE EXTENSION snowid');
 is_covered($owner, 'so it is after a rolled-back CREATE EXTENSION');
-cmp_ok($holder->value('SELECT snowflake_nextval()'), '>', $rolled_back, 'whose IDs do not come again');
+cmp_ok($holder->value('SELECT snowflake_nextval()'),
+    '>', $rolled_back, 'whose IDs do not come again');
 
-$owner->run('BEGIN', 'DROP EXTENSION snowid', 'CREATE EXTENSION snowid', q{SELECT snowflake_advance(snowflake_min(now() + '1 year'))});
-like($owner->error('SELECT snowflake_nextval()'), qr/^55000/, 'a horizon inside a transaction holds');
+$owner->run(
+    'BEGIN',
+    'DROP EXTENSION snowid',
+    'CREATE EXTENSION snowid',
+    q{SELECT snowflake_advance(snowflake_min(now() + '1 year'))}
+);
+like($owner->error('SELECT snowflake_nextval()'),
+    qr/^55000/, 'a horizon inside a transaction holds');
 $owner->run('ROLLBACK');
 is_covered($owner, 'and goes with its sequence');
 

@@ -30,9 +30,12 @@ my $session = $server->session->run(<<'SQL');
 CREATE TABLE calls (n serial, client integer, backend integer DEFAULT pg_backend_pid(),
                     id bigint PRIMARY KEY DEFAULT snowflake_nextval(), ulid ulid UNIQUE DEFAULT ulid_generate())
 SQL
-ok($server->start_load('INSERT INTO calls (client) VALUES (:client_id)', qw(-c 12 -t 300 -p), $pool_port)->finish,
-    '12 clients share 3 backends');
-is( $session->value(<<'SQL'), '3600 1 1', 'each client sees its IDs rise as it changes backend');
+ok(
+    $server->start_load('INSERT INTO calls (client) VALUES (:client_id)',
+        qw(-c 12 -t 300 -p), $pool_port)->finish,
+    '12 clients share 3 backends'
+);
+is($session->value(<<'SQL'), '3600 1 1', 'each client sees its IDs rise as it changes backend');
 SELECT count(*), bool_or(backend <> last_backend), bool_and(id > last_id AND ulid > last_ulid)
   FROM (SELECT *, lag(backend) OVER w AS last_backend, lag(id) OVER w AS last_id, lag(ulid) OVER w AS last_ulid
           FROM calls WINDOW w AS (PARTITION BY client ORDER BY n)) AS pairs

@@ -6,30 +6,53 @@ use PostgreSQL::Test::Utils;
 use Snowid::Server;
 use Test::More;
 
-my $server = Snowid::Server->create('main', clock => 1,
-    conf => "snowid.max_drift = '1h'\nrestart_after_crash = on\nmax_locks_per_transaction = 10");
+my $server = Snowid::Server->create(
+    'main',
+    clock => 1,
+    conf => "snowid.max_drift = '1h'\nrestart_after_crash = on\nmax_locks_per_transaction = 10"
+);
 my $overflow_locks = 'SELECT count(pg_advisory_xact_lock(n)) FROM generate_series(1, 1000000) AS n';
 
 $server->restart;
-like($server->session->error($overflow_locks), qr/out of shared memory/, 'the lock table takes all spare memory');
-like($server->session->error('SELECT snowflake_nextval()'),
-    $server->pg_version >= 17 ? qr/^no error/ : qr/^no error|^53200 .*HINT: .*shared_preload_libraries/s,
-    'an error for want of it names preloading');
+like(
+    $server->session->error($overflow_locks),
+    qr/out of shared memory/,
+    'the lock table takes all spare memory'
+);
+like(
+    $server->session->error('SELECT snowflake_nextval()'),
+    $server->pg_version >= 17
+    ? qr/^no error/
+    : qr/^no error|^53200 .*HINT: .*shared_preload_libraries/s,
+    'an error for want of it names preloading'
+);
 
 $server->append_conf('postgresql.conf', "shared_preload_libraries = snowid\nsnowid.worker_id = 5");
 $server->restart;
 $server->session->error($overflow_locks);
-is($server->session->value('SELECT (snowflake_decode(snowflake_nextval())).worker_id'), 5, 'preloaded, it has its memory');
-like(eval { $server->session(options => '-c snowid.worker_id=9') } // $@, qr/permission denied/, 'a user cannot connect with a worker id');
-isnt(substr($server->session->value('SELECT ulid_generate()'), -12), substr($server->session->value('SELECT ulid_generate()'), -12),
-    'backends inherit no random bytes');
+is($server->session->value('SELECT (snowflake_decode(snowflake_nextval())).worker_id'),
+    5, 'preloaded, it has its memory');
+like(
+    eval { $server->session(options => '-c snowid.worker_id=9') } // $@,
+    qr/permission denied/,
+    'a user cannot connect with a worker id'
+);
+isnt(
+    substr($server->session->value('SELECT ulid_generate()'), -12),
+    substr($server->session->value('SELECT ulid_generate()'), -12),
+    'backends inherit no random bytes'
+);
 
 my $victim = $server->session->run('INSERT INTO ids DEFAULT VALUES');
 my $bystander = $server->session;
 kill 'KILL', $victim->pid;
 Snowid::Session::wait_until(sub { $bystander->error('SELECT') ne 'no error' });
 $server->step_clock(-60);
-Snowid::Session::wait_until(sub { eval { $server->session } });
+Snowid::Session::wait_until(
+    sub {
+        eval { $server->session }
+    }
+);
 $server->is_durable('the postmaster makes its memory anew after a crash');
 
 done_testing;

@@ -13,11 +13,21 @@ is($visitor->error(<<'SQL'), 'no error', 'a role with no grants generates and de
 SELECT snowflake_decode(snowflake_nextval()), ulid_timestamp(ulid_generate()), flake_decode(flake_generate()),
        snowid_inspect(shortid_generate()) FROM snowid_status, snowflake_layouts
 SQL
-is($visitor->value('SELECT current_user'), 'visitor', 'and is itself again after moving the horizon');
+is($visitor->value('SELECT current_user'),
+    'visitor', 'and is itself again after moving the horizon');
 
-$owner->run('GRANT ALL ON ALL FUNCTIONS IN SCHEMA public TO visitor', 'GRANT ALL ON ALL SEQUENCES IN SCHEMA public TO visitor');
-for my $statement ('SELECT snowflake_advance(1)', 'SELECT snowid_reset()', q{SELECT setval('snowid_horizon', 0)},
-    q{SELECT nextval('snowid_horizon')}, 'ALTER SEQUENCE snowid_horizon RESTART', 'SET snowid.cache = 2')
+$owner->run(
+    'GRANT ALL ON ALL FUNCTIONS IN SCHEMA public TO visitor',
+    'GRANT ALL ON ALL SEQUENCES IN SCHEMA public TO visitor'
+);
+for my $statement (
+    'SELECT snowflake_advance(1)',
+    'SELECT snowid_reset()',
+    q{SELECT setval('snowid_horizon', 0)},
+    q{SELECT nextval('snowid_horizon')},
+    'ALTER SEQUENCE snowid_horizon RESTART',
+    'SET snowid.cache = 2'
+  )
 {
     like($visitor->error($statement), qr/^42501/, "not even with the owner's grants: $statement");
 }
@@ -25,10 +35,17 @@ like($visitor->error('SET snowid.max_drift = 0'), qr/^55P02/, 'nor max_drift');
 is($owner->error('SELECT snowflake_advance(1)'), 'no error', 'the owner may advance');
 like($owner->error('SELECT snowid_reset()'), qr/^42501/, 'but not reset');
 
-$visitor->run(q{SELECT ulid_generate('3000-01-01'), uuidv7_generate('3000-01-01'), snowflake_make('2090-01-01', 0, 0)});
-$visitor->error(q{SELECT snowflake_nextval('epoch=2090-01-01 tick=1ms time=41 worker=10 sequence=12')});
-is($visitor->value(q{SELECT ulid_timestamp(ulid_generate()) < now() + '1 min', drift FROM snowid_status}),
-    '1 00:00:00', 'IDs made for a future time move no guard');
+$visitor->run(
+    q{SELECT ulid_generate('3000-01-01'), uuidv7_generate('3000-01-01'), snowflake_make('2090-01-01', 0, 0)}
+);
+$visitor->error(
+    q{SELECT snowflake_nextval('epoch=2090-01-01 tick=1ms time=41 worker=10 sequence=12')});
+is(
+    $visitor->value(
+        q{SELECT ulid_timestamp(ulid_generate()) < now() + '1 min', drift FROM snowid_status}),
+    '1 00:00:00',
+    'IDs made for a future time move no guard'
+);
 
 # Decoys in the extension's own schema, from before it is created, and in one ahead of it on the path.
 $owner->run('CREATE DATABASE decoyed');
@@ -56,7 +73,12 @@ CALL snowid_adopt('keyed');
 INSERT INTO keyed DEFAULT VALUES;
 SELECT FROM keyed WHERE snowflake_timestamp(id) >= now() - interval '1 hour'
 SQL
-is($decoyed->value('SELECT a.is_called, b.is_called, c.is_called FROM first.snowid_horizon a, pg_temp.snowid_horizon b, public.snowid_horizon c'),
-    '0 0 1', 'only the true horizon moves');
+is(
+    $decoyed->value(
+        'SELECT a.is_called, b.is_called, c.is_called FROM first.snowid_horizon a, pg_temp.snowid_horizon b, public.snowid_horizon c'
+    ),
+    '0 0 1',
+    'only the true horizon moves'
+);
 
 done_testing;

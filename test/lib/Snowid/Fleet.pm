@@ -11,16 +11,26 @@ use Snowid::Server;
 use Time::HiRes qw(sleep);
 
 our @WRITERS = (0 .. 4);
-my $TABLE = 'CREATE TABLE requests (id bigint PRIMARY KEY DEFAULT snowflake_nextval(), request text)';
+my $TABLE =
+  'CREATE TABLE requests (id bigint PRIMARY KEY DEFAULT snowflake_nextval(), request text)';
 
 sub new {
     my ($class) = @_;
-    my $self = bless { hub => Snowid::Server->create('hub', allows_streaming => 'logical',
-        conf => "max_logical_replication_workers = 10\nmax_worker_processes = 16") }, $class;
+    my $self = bless {
+        hub => Snowid::Server->create(
+            'hub',
+            allows_streaming => 'logical',
+            conf => "max_logical_replication_workers = 10\nmax_worker_processes = 16"
+        )
+    }, $class;
     $self->{hub}->session->run($TABLE);
     for my $writer (@WRITERS) {
-        my $server = $self->{writers}[$writer] = Snowid::Server->create("writer$writer",
-            allows_streaming => 'logical', clock => 1, conf => 'snowid.worker_id = ' . ++$self->{last_worker_id});
+        my $server = $self->{writers}[$writer] = Snowid::Server->create(
+            "writer$writer",
+            allows_streaming => 'logical',
+            clock => 1,
+            conf => 'snowid.worker_id = ' . ++$self->{last_worker_id}
+        );
         $server->session->run($TABLE, 'CREATE PUBLICATION requests FOR TABLE requests');
         $self->_open($writer);
     }
@@ -41,7 +51,8 @@ sub _link {
     my ($self, $kind, $writer) = @_;
     my ($door, $server) = ($self->_door($kind, $writer), $self->writer($writer));
     mkdir $door;
-    symlink $server->host . '/.s.PGSQL.' . $server->port, "$door/.s.PGSQL.5432" or die "cannot link: $!";
+    symlink $server->host . '/.s.PGSQL.' . $server->port, "$door/.s.PGSQL.5432"
+      or die "cannot link: $!";
     return;
 }
 
@@ -54,7 +65,8 @@ sub _open {
     my ($self, $writer) = @_;
     $self->_link('hub', $writer);
     my $door = $self->_door('hub', $writer);
-    $self->{hub}->superuser->run("CREATE SUBSCRIPTION from$writer CONNECTION 'host=$door port=5432 dbname=app user=postgres'"
+    $self->{hub}->superuser->run(
+        "CREATE SUBSCRIPTION from$writer CONNECTION 'host=$door port=5432 dbname=app user=postgres'"
           . ' PUBLICATION requests WITH (copy_data = false)');
     return $self->_link('clients', $writer);
 }
@@ -66,7 +78,8 @@ sub connect_client {
 
 sub _rows_of {
     my ($server) = @_;
-    return { map { @$_ } @{ $server->session->handle->selectall_arrayref('SELECT request, id FROM requests') } };
+    return { map { @$_ }
+          @{ $server->session->handle->selectall_arrayref('SELECT request, id FROM requests') } };
 }
 
 # By request.
@@ -78,7 +91,8 @@ sub rows_at_hub {
 sub cut_link {
     my ($self, $writer) = @_;
     $self->_unlink('hub', $writer);
-    $self->writer($writer)->superuser->run('SELECT pg_terminate_backend(pid) FROM pg_stat_replication');
+    $self->writer($writer)
+      ->superuser->run('SELECT pg_terminate_backend(pid) FROM pg_stat_replication');
     sleep 0.3 + rand 1;
     return $self->_link('hub', $writer);
 }
@@ -116,21 +130,32 @@ sub fail_over {
     my $old = $self->writer($writer);
     my $name = 'standby' . ++$self->{last_worker_id};
     $old->backup($name);
-    my $new = $old->copy_of_backup($name, $name, has_streaming => 1, clock => -4,
-        conf => "snowid.worker_id = $self->{last_worker_id}");
+    my $new = $old->copy_of_backup(
+        $name, $name,
+        has_streaming => 1,
+        clock => -4,
+        conf => "snowid.worker_id = $self->{last_worker_id}"
+    );
     $old->reconfigure("synchronous_standby_names = $name");
-    $old->superuser->wait_for(q{SELECT count(*) = 1 FROM pg_stat_replication WHERE sync_state = 'sync'});
-    $old->session->run('INSERT INTO ids DEFAULT VALUES');    # returns once the standby has caught up
+    $old->superuser->wait_for(
+        q{SELECT count(*) = 1 FROM pg_stat_replication WHERE sync_state = 'sync'});
+    $old->session->run('INSERT INTO ids DEFAULT VALUES');   # returns once the standby has caught up
     _crash($old);
     $self->_unlink($_, $writer) for qw(clients hub);
     $new->promote;
     $self->{writers}[$writer] = $new;
 
     # The replication slot died with the old primary, so the rows in flight are copied by hand.
-    my $hub = $self->{hub}->superuser->run(map { sprintf $_, "SUBSCRIPTION from$writer" }
-          'ALTER %s DISABLE', 'ALTER %s SET (slot_name = NONE)', 'DROP %s');
+    my $hub = $self->{hub}->superuser->run(
+        map { sprintf $_, "SUBSCRIPTION from$writer" } 'ALTER %s DISABLE',
+        'ALTER %s SET (slot_name = NONE)',
+        'DROP %s'
+    );
     my ($arrived, $written) = ($self->rows_at_hub, _rows_of($new));
-    $hub->run(map { "INSERT INTO requests VALUES ($written->{$_}, '$_')" } grep { !$arrived->{$_} } keys %$written);
+    $hub->run(
+        map { "INSERT INTO requests VALUES ($written->{$_}, '$_')" }
+        grep { !$arrived->{$_} } keys %$written
+    );
     return $self->_open($writer);
 }
 

@@ -20,10 +20,21 @@ our $COARSE = q{'epoch=2025-01-01 tick=1s time=31 sequence=20 worker=10'};
 sub create {
     my ($class, $name, %options) = @_;
     my $self = bless $class->new($name, install_path => $options{install_path}), $class;
+
     # Checksums are the default only from 18 on, and pg_upgrade needs both sides alike.
-    $self->init(%options, extra => [qw(--username=postgres --encoding=UTF8 --locale=C --data-checksums)]);
-    $self->append_conf('postgresql.conf', join "\n", 'log_statement = none', 'max_connections = 50',
-        'shared_buffers = 32MB', 'dynamic_shared_memory_type = mmap', q{timezone = 'UTC'}, 'wal_retrieve_retry_interval = 100ms', $options{conf} // q{});
+    $self->init(%options,
+        extra => [qw(--username=postgres --encoding=UTF8 --locale=C --data-checksums)]);
+    $self->append_conf(
+        'postgresql.conf',
+        join "\n",
+        'log_statement = none',
+        'max_connections = 50',
+        'shared_buffers = 32MB',
+        'dynamic_shared_memory_type = mmap',
+        q{timezone = 'UTC'},
+        'wal_retrieve_retry_interval = 100ms',
+        $options{conf} // q{}
+    );
     $self->set_clock(0) if $options{clock};
     $self->start;
     return $self if $options{empty};
@@ -99,12 +110,16 @@ sub freeze_clock {
 sub start {
     my ($self, @options) = @_;
     my ($library) = glob '/usr/lib/*/faketime/libfaketime.so.1 /usr/lib*/faketime/libfaketime.so.1';
-    local %ENV = !$self->{clock_file} ? %ENV : (
+    local %ENV =
+       !$self->{clock_file}
+      ? %ENV
+      : (
         %ENV,
         TZ => 'UTC',
         LD_PRELOAD => $library // die('libfaketime is missing'),
         FAKETIME_TIMESTAMP_FILE => $self->{clock_file},
-        map { ("FAKETIME_$_" => 1) } qw(NO_CACHE DONT_FAKE_MONOTONIC));
+        map { ("FAKETIME_$_" => 1) } qw(NO_CACHE DONT_FAKE_MONOTONIC)
+      );
     return $self->SUPER::start(@options);
 }
 
@@ -125,12 +140,19 @@ sub crash {
     my ($postmaster) = slurp_file($self->data_dir . '/postmaster.pid') =~ /(\d+)/;
     kill 'STOP', $postmaster;    # so that it starts no child that we do not see
     my $children_of = sub {
-        map { /^(\d+) \(.*\) [^Z] $postmaster / } map { eval { slurp_file($_) } // () } glob '/proc/[0-9]*/stat';
+        map { /^(\d+) \(.*\) [^Z] $postmaster / } map {
+            eval { slurp_file($_) }
+              // ()
+        } glob '/proc/[0-9]*/stat';
     };
     my @family = ($postmaster, $children_of->());
     $self->kill9;
     for my $pid (@family) {
-        Snowid::Session::wait_until(sub { (eval { slurp_file("/proc/$pid/stat") } // ') Z ') =~ /\) Z / });
+        Snowid::Session::wait_until(
+            sub {
+                (eval { slurp_file("/proc/$pid/stat") } // ') Z ') =~ /\) Z /;
+            }
+        );
     }
     unlink $self->data_dir . '/postmaster.pid', $self->host . '/.s.PGSQL.' . $self->port . '.lock';
     return;
@@ -143,7 +165,8 @@ sub reconfigure {
     $self->append_conf('postgresql.conf', "$line\ntest.reloads = $marker");
     $self->reload;
     Snowid::Session::wait_until(
-        sub { $self->session->value(qq{SELECT current_setting('test.reloads', true) = '$marker'}) });
+        sub { $self->session->value(qq{SELECT current_setting('test.reloads', true) = '$marker'}) }
+    );
     return;
 }
 
@@ -153,15 +176,23 @@ sub start_load {
     my $file = $self->basedir . '/load' . ++$self->{loads} . '.sql';
     append_to_file($file, $script);
     local $ENV{PGAPPNAME} = 'pgbench';
-    return IPC::Run::start([ 'pgbench', '-n', '-h', $self->host, '-p', $self->port, '-U', 'owner', '-f', $file, @options, 'app' ],
-        '<', '/dev/null', '>&', "$file.log");
+    return IPC::Run::start(
+        [
+            'pgbench', '-n', '-h', $self->host, '-p', $self->port,
+            '-U', 'owner', '-f', $file, @options, 'app'
+        ],
+        '<',
+        '/dev/null',
+        '>&',
+        "$file.log"
+    );
 }
 
 # The Durable promise, with a clock that is behind and so cannot have kept it.
 sub is_durable {
     my ($self, $name, %options) = @_;
     local $Test::Builder::Level = $Test::Builder::Level + 1;
-    is( $self->session(%options)->value(<<"SQL"), 'behind above above above', $name);
+    is($self->session(%options)->value(<<"SQL"), 'behind above above above', $name);
 SELECT concat_ws(' ', CASE WHEN clock_timestamp() < snowflake_timestamp(max(id)) THEN 'behind' END,
                  CASE WHEN snowflake_nextval() > max(id) THEN 'above' END,
                  CASE WHEN snowflake_nextval($COARSE) > max(coarse) THEN 'above' END,

@@ -25,7 +25,8 @@ sub new {
     my $self = bless { notices => [] }, $class;
     my $source = sprintf q{dbi:Pg:host=%s;port=%s;dbname=%s;options='%s'}, $to{host}, $to{port},
       $to{database} // 'app', $to{options} // q{};
-    $self->{handle} = DBI->connect($source, $to{user} // 'owner', q{},
+    $self->{handle} = DBI->connect($source, $to{user} // 'owner',
+        q{},
         { RaiseError => 1, PrintError => 0, pg_server_prepare => 0, AutoInactiveDestroy => 1 });
     return $self;
 }
@@ -67,7 +68,8 @@ sub wait_for {
 
 sub _outcome {
     my ($self, $action) = @_;
-    return eval { $action->(); 'no error' } // join q{ }, $self->{handle}->state, $self->{handle}->errstr // $@;
+    return eval { $action->(); 'no error' } // join q{ }, $self->{handle}->state,
+      $self->{handle}->errstr // $@;
 }
 
 # The SQLSTATE and the whole message, or "no error".

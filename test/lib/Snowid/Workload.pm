@@ -42,14 +42,20 @@ sub run {
         push @clients, fork // die "cannot fork: $!";
         next if $clients[-1];
         my $done = eval {
-            append_to_file("$folder/$client", _run_client($fleet, "$name$client", $client % @Snowid::Fleet::WRITERS, $start, $seconds));
+            append_to_file(
+                "$folder/$client",
+                _run_client(
+                    $fleet, "$name$client", $client % @Snowid::Fleet::WRITERS,
+                    $start, $seconds
+                )
+            );
             1;
         };
         POSIX::_exit(!$done);    # END blocks would stop the parent's servers
     }
 
     my %struck;
-    for (my $turn = 0; @faults && ($turn < @faults || _now() < $start + $seconds); $turn++) {
+    for (my $turn = 0 ; @faults && ($turn < @faults || _now() < $start + $seconds) ; $turn++) {
         my $fault = $faults[ $turn % @faults ];
         $fleet->$fault(int rand @Snowid::Fleet::WRITERS);
         $struck{$fault}++;

@@ -1,0 +1,61 @@
+// The PostgreSQL JDBC driver, before and after it prepares statements on the server.
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.UUID;
+
+public class WithJdbc {
+  static void check(boolean holds, String what) {
+    if (!holds)
+      throw new AssertionError(what);
+  }
+
+  static String first(Connection connection, String query, Object value, int type)
+      throws SQLException {
+    PreparedStatement statement = connection.prepareStatement(query);
+    statement.setObject(1, value, type);
+    ResultSet rows = statement.executeQuery();
+    check(rows.next(), query);
+    return rows.getString(1);
+  }
+
+  static void insertAndFind(Connection connection) throws SQLException {
+    ResultSet row =
+        connection.prepareStatement("INSERT INTO things DEFAULT VALUES RETURNING *").executeQuery();
+    row.next();
+    long id = row.getLong("id");
+    String ulid = row.getString("ulid");
+    String ksuid = row.getString("ksuid");
+
+    PreparedStatement find =
+        connection.prepareStatement("SELECT * FROM things WHERE id = ? AND ulid = ? AND ksuid = ?");
+    find.setLong(1, id);
+    find.setObject(2, ulid, Types.OTHER); // setString would send a varchar
+    find.setObject(3, ksuid, Types.OTHER);
+
+    check(find.executeQuery().next() && id > 1L << 53, "the row is found");
+    UUID uuid = UUID.fromString(first(connection, "SELECT ?::ulid::uuid", ulid, Types.VARCHAR));
+    Object[][] keys = {{"id", id, Types.BIGINT}, {"ulid", ulid, Types.OTHER},
+        {"ulid", uuid, Types.OTHER}, {"ksuid", ksuid, Types.OTHER}};
+    for (Object[] key : keys) {
+      String plan = first(connection, "EXPLAIN SELECT * FROM things WHERE " + key[0] + " = ?",
+          key[1], (int) key[2]);
+      check(plan.contains("Index Scan"), plan);
+    }
+    String lowest =
+        first(connection, "SELECT snowflake_min('2025-01-01', ?)", "twitter", Types.VARCHAR);
+    check(Long.parseLong(lowest) > 0, "a layout binds as a string");
+  }
+
+  public static void main(String[] arguments) throws SQLException {
+    String url = "jdbc:postgresql://127.0.0.1:" + System.getenv("PGPORT") + "/postgres";
+    try (Connection connection =
+             DriverManager.getConnection(url, "postgres", System.getenv("PGPASSWORD"))) {
+      for (int i = 0; i < 12; i++) insertAndFind(connection);
+    }
+    System.out.println("JDBC: every type binds and uses its index");
+  }
+}

@@ -1,0 +1,55 @@
+# The manual is true: its SQL runs, gives the results shown, and covers every object.
+use strict;
+use warnings;
+
+use PostgreSQL::Test::Utils;
+use Snowid::Server;
+use Test::More;
+
+my $server = Snowid::Server->create('main');
+my $clients = join q{}, map { slurp_file($_) =~ s/^\s+//mgr } glob 'test/clients/*.{py,js,java}';
+
+for my $page ('README.md', glob 'docs/*.md') {
+    my $text = slurp_file($page);
+    my $database = lc $page =~ s/\W/_/gr;
+    $server->session->run("CREATE DATABASE $database");
+    $server->session(database => $database)->run('CREATE EXTENSION snowid') if $page ne 'README.md';
+
+    while ($text =~ /^```sql\n(.*?)^```\n(?:\n```text\n(.*?)^```)?/msg) {
+        my ($statements, $shown) = ($1, $2);
+        my ($output, $errors);
+        my $failed =
+          !IPC::Run::run([ qw(psql -Xq -v ON_ERROR_STOP=1 -d), $server->connstr($database) ],
+            \$statements, \$output, \$errors);
+        my $name = "$page: " . (split /\n/, $statements)[0];
+        ok(!$failed, $name) or diag $errors;
+        is($output =~ s/ +$//mgr =~ s/^\(\d+ rows?\)\n\n//mr, $shown, "$name: its result")
+          if $shown;
+    }
+    while ($text =~ /^```(python|javascript|java)\n(.*?)^```/msg) {
+        my ($language, $recipe) = ($1, $2);
+        ok(
+            index($clients, $recipe =~ s/^\s+//mgr) >= 0,
+            "$page: the $language recipe is a tested one"
+        );
+    }
+    my $folder = $page =~ s/[^\/]*$//r;
+    is_deeply([ grep { !-e "$folder$_" } $text =~ /\]\(([\w.\/-]+\.(?:md|svg))[)#]/g ],
+        [], "$page: its links lead somewhere");
+    is_deeply([ grep { !-e "test/t/$_" } $text =~ /`(\w+\.pl)`/g ],
+        [], "$page: the tests it names exist");
+}
+
+my $reference = slurp_file('docs/reference.md');
+my $names = $server->superuser->run(q{LOAD 'snowid'})->handle->selectcol_arrayref(<<'SQL');
+SELECT name FROM pg_settings WHERE name LIKE 'snowid.%'
+UNION
+SELECT substring((pg_identify_object(classid, objid, 0)).identity FROM '^public\.(\w+)')
+  FROM pg_depend JOIN pg_description ON (classoid, objoid) = (classid, objid)
+ WHERE refobjid = (SELECT oid FROM pg_extension WHERE extname = 'snowid') AND deptype = 'e'
+   AND classid <> 'pg_operator'::regclass AND description !~ '^(internal|implements|I/O|cast)|support'
+SQL
+cmp_ok(scalar @$names, '>', 50, 'the catalog lists the public objects');
+is_deeply([ grep { $reference !~ /\b\Q$_\E\b/ } @$names ], [], 'the reference names each of them');
+
+done_testing;
