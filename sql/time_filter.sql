@@ -39,6 +39,14 @@ SELECT test, bool_and((plan_of(query) ->> 'Plan Rows')::float8
        concat('SELECT n FROM events WHERE ', replace(test, '@', call)) AS query
  GROUP BY test ORDER BY test COLLATE "C";
 
+-- A bound on the key itself is not counted twice, nor are rows since the last ANALYZE missed.
+SELECT plan_of(query) ->> 'Plan Rows' AS estimate, result_of(replace(query, 'SELECT n', 'SELECT count(*)')) FROM concat(
+  $$SELECT n FROM events WHERE ulid_timestamp(ulid) > '2025-06-04 10:00' AND ulid > ulid_max('2025-06-04 11:00')$$) AS query;
+BEGIN;
+INSERT INTO events (id) SELECT snowflake_make('2025-06-05', 1, n) FROM generate_series(1, 1000) AS n;
+SELECT (plan_of($$SELECT n FROM events WHERE snowflake_timestamp(id) > '2025-06-04 11:19'$$) ->> 'Plan Rows')::integer > 100 AS seen;
+ROLLBACK;
+
 CREATE VIEW stamped AS SELECT n, snowflake_timestamp(id) AS at FROM events;
 SET plan_cache_mode = force_generic_plan;
 PREPARE between_times(timestamptz, date) AS SELECT n FROM events WHERE snowflake_timestamp(id) BETWEEN $1 AND $2;
@@ -50,7 +58,7 @@ SELECT in_plan('Index Name', statement), statement FROM (VALUES
   ($$SELECT n FROM events WHERE snowflake_timestamp(id) BETWEEN (SELECT now()) AND now()$$),
   ($$SELECT FROM generate_series(1, 3) AS g JOIN events ON n = g AND snowflake_timestamp(id) > now()$$),
   ($$SELECT FROM generate_series(1, 3) AS g LEFT JOIN events ON n = g AND snowflake_timestamp(id) > now()$$),
-  ($$SELECT FROM unnest(ARRAY[now(), now()]) AS w JOIN events ON snowflake_timestamp(id) BETWEEN w AND w + '1 s'$$)
+  ($$SELECT FROM unnest(ARRAY[now(), now()]) AS w JOIN events ON snowflake_timestamp(id) BETWEEN w AND now()$$)
   ) AS statements (statement);
 
 SET snowid.rewrite_time_filters = off;

@@ -49,7 +49,7 @@ SELECT format('SELECT concat(count(*), '' '', count(k.n), '' '', sum(k.n * k.n))
          'keys k LEFT JOIN keys o ON k.n = o.n + 1 AND %s', 'keys o LEFT JOIN keys k ON k.n = o.n * 2 WHERE %s',
          'keys o FULL JOIN keys k ON k.n = o.n + 1 AND %s',
          'keys k WHERE NOT EXISTS (SELECT FROM keys o WHERE o.n = k.n + 1 AND %s)',
-         'times JOIN keys k ON ulid_timestamp(k.ulid) < t AND snowflake_timestamp(k.id) >= t - interval ''0'' AND k.n < 90'),
+         'times JOIN keys k ON ulid_timestamp(k.ulid) < t AND snowflake_timestamp(k.id) >= t AND k.n < 90'),
          pg_temp.random_filter(), pg_temp.random_filter()) AS query,
        pg_temp.one_of('UTC', 'America/Los_Angeles', 'Asia/Kathmandu') AS zone
   FROM generate_series(1, 1500);
@@ -78,3 +78,13 @@ SELECT query, pg_temp.run(query, zone, 'off') AS plain, pg_temp.run(query, zone,
 SELECT * FROM compared WHERE plain IS DISTINCT FROM rewritten;
 SELECT count(*), count(*) FILTER (WHERE used_index) > 300 AS many_rewritten, count(DISTINCT plain) > 200 AS varied
   FROM compared;
+
+-- Nor does it add an error: to a full join that can only be merged, or from a row that joins nothing.
+SELECT count(*) > 0 AS merged FROM keys FULL JOIN (SELECT date '2025-06-01' + n FROM generate_series(0, 1) AS n) AS days (day)
+    ON snowflake_timestamp(id) = day;
+CREATE TEMP TABLE typed AS SELECT * FROM (VALUES (1, 'infinity'), (-1, 'junk')) AS typed (n, t);
+ANALYZE typed;
+SET enable_seqscan = off;
+SET enable_hashjoin = off;
+SET enable_mergejoin = off;
+SELECT count(*) FROM typed JOIN keys ON keys.n = typed.n AND snowflake_timestamp(id) < t::timestamptz;

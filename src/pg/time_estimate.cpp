@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "pg/datums.h"
+#include "pg/planner.h"
 #include "pg/time_filter.h"
 
 namespace snowid {
@@ -54,7 +55,27 @@ std::optional<Window> narrow(PlannerInfo* root, Window window, const TimeFilter&
   return window;
 }
 
-double share_of_rows(HeapTuple statistics, const Window& window, double planners_share) {
+// Takes in a bound that the query puts on the key itself, as keyset paging does.
+bool narrow_by_key(PlannerInfo* root, Window& window, Expr* key, Node* condition) {
+  if (!is_opclause(condition)) return false;
+  const auto* comparison = castNode(OpExpr, condition);
+  if (list_length(comparison->args) != 2 || !equal(linitial(comparison->args), key)) return false;
+  auto* bound = static_cast<Expr*>(lsecond(comparison->args));
+  const Oid type = exprType(reinterpret_cast<Node*>(key));
+  const int strategy = get_op_opfamily_strategy(comparison->opno, btree_family(type));
+  if (strategy == InvalidStrategy || strategy == BTEqualStrategyNumber) return false;
+  if (exprType(reinterpret_cast<Node*>(bound)) != type) return false;
+
+  const MaybeDatum value = estimated_value(root, bound);
+  const auto tick = value ? window.tick_of(*value) : std::nullopt;
+  if (!tick) return false;
+  if (strategy > BTEqualStrategyNumber) window.first = std::max(window.first, *tick);
+  if (strategy < BTEqualStrategyNumber) window.last = std::min(window.last, *tick);
+  return true;
+}
+
+double share_of_rows(const VariableStatData& key, const Window& window, double planners_share) {
+  HeapTuple statistics = key.statsTuple;
   double share = 0;
   double in_histogram = 1 - reinterpret_cast<Form_pg_statistic>(GETSTRUCT(statistics))->stanullfrac;
   AttStatsSlot slot;
@@ -78,8 +99,11 @@ double share_of_rows(HeapTuple statistics, const Window& window, double planners
       newest = to.value_or(newest);
       from = to;
     }
-    // Rows newer than the statistics: the planner has looked at the end of the index.
-    if (window.first > newest) share += std::min(planners_share, per_bucket);
+    // For rows newer than the statistics, the planner has looked at the end of the index. Except
+    // with a bigint its answer is a whole half bucket, and so a last resort.
+    if ((key.vartype == INT8OID ? window.last : window.first) > newest) {
+      share = std::max(share, std::min(planners_share, per_bucket));
+    }
     free_attstatsslot(&slot);
   }
   return share;
@@ -103,17 +127,22 @@ double take_filters(PlannerInfo* root, const RelOptInfo* rel, const TimeFilter& 
     on_key = list_concat(on_key, key_conditions(root, *filter));
     restrictions = foreach_delete_current(restrictions, cell);
   }
-  foreach (cell, restrictions) {
-    if (list_member(on_key, clause_of(cell)))
-      restrictions = foreach_delete_current(restrictions, cell);
-  }
 
   const int relid = static_cast<int>(rel->relid);
-  double share = clauselist_selectivity(root, on_key, relid, JOIN_INNER, nullptr);
   VariableStatData key;
   examine_variable(root, reinterpret_cast<Node*>(first.key()), relid, &key);
-  if (window && HeapTupleIsValid(key.statsTuple))
-    share = share_of_rows(key.statsTuple, *window, share);
+  if (!HeapTupleIsValid(key.statsTuple)) window.reset();
+  foreach (cell, restrictions) {
+    Node* condition = clause_of(cell);
+    if (list_member(on_key, condition) ||
+        (window && narrow_by_key(root, *window, first.key(), condition))) {
+      on_key = list_append_unique(on_key, condition);
+      restrictions = foreach_delete_current(restrictions, cell);
+    }
+  }
+
+  double share = clauselist_selectivity(root, on_key, relid, JOIN_INNER, nullptr);
+  if (window) share = share_of_rows(key, *window, share);
   ReleaseVariableStats(key);
   return std::clamp(share, 0.0, 1.0);
 }

@@ -49,10 +49,12 @@ const Decoder* match_decoder(Node* node, const RelOptInfo* rel) {
   return nullptr;
 }
 
-// Whether an index scan of `rel` can compute the expression once, with the same result.
+// Whether an index scan of `rel` can compute the expression once, with the same result. It would do
+// so for rows of other tables that the filter never sees, so nothing on those may be able to fail.
 bool is_fixed_for_scan(PlannerInfo* root, const RelOptInfo* rel, Expr* expression) {
   Node* node = as_node(expression);
   return !contain_volatile_functions(node) && !contain_subplans(node) &&
+         !contain_leaked_vars(node) &&
          !bms_is_member(static_cast<int>(rel->relid), pull_varnos(root, node));
 }
 
@@ -94,7 +96,8 @@ void add_in_join_tree(PlannerInfo* root, const RelOptInfo* rel, Node* tree) {
     JoinExpr* join = castNode(JoinExpr, tree);
     add_in_join_tree(root, rel, join->larg);
     add_in_join_tree(root, rel, join->rarg);
-    conditions = &join->quals;
+    // A merged full join takes no extra condition, and no index could use one.
+    if (join->jointype != JOIN_FULL) conditions = &join->quals;
   }
   if (conditions != nullptr && *conditions != nullptr && IsA(*conditions, List)) {
     *conditions = as_node(with_key_conditions(root, rel, castNode(List, *conditions)));
