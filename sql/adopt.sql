@@ -88,6 +88,16 @@ CREATE TABLE south PARTITION OF regional (id DEFAULT 0) FOR VALUES IN ('south');
 INSERT INTO regional DEFAULT VALUES;
 SELECT * FROM pg_temp.try('regional');
 
+-- An old partition may keep a check that new IDs would fail.
+CREATE TABLE ranged (id bigserial PRIMARY KEY) PARTITION BY RANGE (id);
+CREATE TABLE ranged_old PARTITION OF ranged (CHECK (id < 1000)) FOR VALUES FROM (MINVALUE) TO (1000);
+CREATE TABLE ranged_new PARTITION OF ranged FOR VALUES FROM (1000) TO (MAXVALUE);
+SELECT * FROM pg_temp.try('ranged');
+
+-- Begun by hand, and left too narrow.
+CREATE TABLE half_done (id integer PRIMARY KEY DEFAULT snowflake_nextval());
+SELECT * FROM pg_temp.try('half_done');
+
 CREATE TABLE sharing (id bigint PRIMARY KEY DEFAULT nextval('big_id_seq'));
 SELECT substring(note FROM 'Sequence.*') FROM snowid_adopt_plan('sharing');
 SELECT * FROM pg_temp.try('sharing');

@@ -38,6 +38,18 @@ SELECT pg_temp.refusal(arguments) FROM (VALUES
   ($$'follower'$$), ($$'lender'$$), ($$'borrower'$$), ($$'borrower', 'name'$$), ($$'borrower', 'nope'$$),
   ($$'child', 'doubled'$$), ($$'listed'$$), ($$NULL$$)) AS cases (arguments);
 
+-- Whatever would reject a Snowflake, anywhere that it will be stored.
+CREATE DOMAIN modest AS bigint CHECK (VALUE < 1e12);
+CREATE FUNCTION shard(integer) RETURNS integer IMMUTABLE RETURN $1 % 4;
+CREATE TABLE tenants (id bigserial, tenant integer, legacy integer GENERATED ALWAYS AS (id) STORED, PRIMARY KEY (id, tenant))
+  PARTITION BY LIST (tenant);
+CREATE TABLE tenant_1 PARTITION OF tenants FOR VALUES IN (1) PARTITION BY RANGE (id, tenant);
+CREATE TABLE tenant_1_low PARTITION OF tenant_1 FOR VALUES FROM (MINVALUE, MINVALUE) TO (1000, 0);
+CREATE TABLE visits (id modest, tenant integer, FOREIGN KEY (id, tenant) REFERENCES tenants);
+CREATE TABLE sharded (id integer CHECK (shard(id) >= tenant), tenant integer, FOREIGN KEY (id, tenant) REFERENCES tenants);
+CREATE INDEX by_shard ON sharded (shard(id));
+SELECT pg_temp.refusal($$'tenants', allow_rewrite => true$$);
+
 -- A worker id that cannot make IDs shows now, not at the first insert.
 SET LOCAL snowid.worker_id = 5000;
 SELECT pg_temp.refusal($$'borrower', 'id'$$);

@@ -27,12 +27,19 @@ CALL snowid_create_partitions('ksuids_with_a_name_that_leaves_no_room_for_a_date
 CREATE TABLE uuids (id uuid) PARTITION BY RANGE (id);
 CALL snowid_create_partitions('uuids', '2025-06-01', '2025-06-03', '1 day');
 CALL snowid_create_partitions('uuids', '2025-06-01', '2025-06-03', '1 day');
+-- A later call keeps to the grid, and leaves out what is before the epoch.
+CREATE DOMAIN js_id AS bigint DEFAULT snowflake_nextval('js53');
+CREATE TABLE weekly (id js_id) PARTITION BY RANGE (id);
+CALL snowid_create_partitions('weekly', '2025-01-08', '2025-01-15', '1 week');
+CALL snowid_create_partitions('weekly', '2025-01-10', '2025-01-17', '1 week');
+CALL snowid_create_partitions('weekly', '2024-12-01', '2025-01-17', '1 week');
 SELECT relname, bounds FROM parts ORDER BY relname;
 
 INSERT INTO uuids VALUES (uuidv7_max('2025-06-01 23:59:59.999')), (ulid_max('2025-06-01 23:59:59.999')),
                          (uuidv7_min('2025-06-02')), (ulid_min('2025-06-02')) RETURNING tableoid::regclass;
 
 CREATE TABLE plain (id bigint);
+CREATE TABLE flakes (id uuid DEFAULT flake_generate()) PARTITION BY RANGE (id);
 CREATE TABLE texts (id text) PARTITION BY RANGE (id);
 SELECT error_of(format('CALL snowid_create_partitions(%s)', arguments)) FROM (VALUES
   ($$'plain', '2025-01-01', '2025-02-01', '1 day'$$), ($$'texts', '2025-01-01', '2025-02-01', '1 day'$$),
@@ -40,6 +47,6 @@ SELECT error_of(format('CALL snowid_create_partitions(%s)', arguments)) FROM (VA
   ($$'uuids', '2025-01-01', '2025-02-01', '1 ms'$$), ($$'uuids', '2025-02-01', '2025-01-01', '1 day'$$),
   ($$'uuids', '2025-01-01', 'infinity', '1 day'$$), ($$'uuids', '2025-01-01', NULL, '1 day'$$),
   ($$'uuids', '2025-01-01', '2525-01-01', '1 hour'$$), ($$'uuids', '2025-05-01', '2025-07-01', '1 month'$$),
-  ($$'monthly', '2024-12-01', '2025-02-01', '1 month'$$)) AS bad (arguments);
+  ($$'monthly', '2024-10-01', '2025-01-01', '1 month'$$), ($$'flakes', '2025-01-01', '2025-02-01', '1 day'$$)) AS bad (arguments);
 SELECT count(*) AS unchanged FROM parts WHERE parent = 'uuids';
 ROLLBACK;

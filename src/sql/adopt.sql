@@ -5,13 +5,15 @@ RETURNS TABLE (step integer, statement text, lock text, rewrites_table boolean, 
 LANGUAGE plpgsql VOLATILE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   home text := (SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'snowid');
-  narrow_columns text := format('%s.snowid_adopt_narrow_columns($1, $2)', home);
+  reached_columns text := format('%s.snowid_adopt_columns($1, $2)', home);
   key_name name;
   key record;
   counter record;
   alter_key text;
   generator text;
   next_id bigint;
+  has_our_default boolean;
+  must_widen boolean;
 BEGIN
   EXECUTE format('SELECT %s.snowid_adopt_key($1, $2)', home) INTO key_name USING relation, column_name;
   alter_key := format('ALTER TABLE %s ALTER COLUMN %I', relation, key_name);
@@ -23,13 +25,14 @@ BEGIN
     LEFT JOIN pg_attrdef d ON (d.adrelid, d.adnum) = (a.attrelid, a.attnum)
    WHERE (a.attrelid, a.attname) = (relation, key_name);
 
-  -- A default that calls one of our functions is adopted already.
   PERFORM FROM pg_depend used
     JOIN pg_depend member ON (member.classid, member.objid) = (used.refclassid, used.refobjid)
     JOIN pg_extension e ON (e.tableoid, e.oid) = (member.refclassid, member.refobjid)
    WHERE (used.classid, used.objid) = ('pg_attrdef'::regclass, key.default_oid)
      AND used.refclassid = 'pg_proc'::regclass AND e.extname = 'snowid';
-  IF FOUND THEN
+  has_our_default := FOUND;
+  EXECUTE format('SELECT bool_or(narrow) FROM %s', reached_columns) INTO must_widen USING relation, key_name;
+  IF has_our_default AND NOT must_widen THEN
     RETURN;
   END IF;
 
@@ -68,8 +71,10 @@ BEGIN
       FROM pg_constraint
      WHERE conrelid = relation AND contype = 'f' AND conkey = ARRAY[key.attnum] AND conparentid = 0
     UNION ALL
-    SELECT format('the identity''s sequence %s is also used by %s.', counter.name, counter.other_users)
-     WHERE key.attidentity <> '' AND counter.other_users IS NOT NULL
+    SELECT format('the identity''s sequence %s is also used by %s.', counter.name,
+                  pg_describe_object(classid, objid, objsubid))
+      FROM pg_depend
+     WHERE (refclassid, refobjid, deptype) = ('pg_class'::regclass, counter.seqrelid, 'n') AND key.attidentity <> ''
   LOOP
     note := 'Blocked: ' || note;
     RETURN NEXT;
@@ -77,11 +82,14 @@ BEGIN
   IF generator = 'snowflake_nextval' THEN
     EXECUTE format('SELECT %s.snowflake_max(clock_timestamp()) + 1', home) INTO next_id;
     FOR note IN EXECUTE format(
-      $query$SELECT 'Blocked: ' || cause FROM %1$s.snowid_adopt_value_blockers($1, $2, $3) AS cause
-             UNION ALL
-             SELECT 'Blocked: ' || cause
-               FROM %2$s, %1$s.snowid_adopt_widening_blockers(rel, column_number) AS cause
-              ORDER BY 1$query$, home, narrow_columns) USING relation, key_name, next_id
+      $query$SELECT 'Blocked: ' || cause FROM (
+               SELECT %1$s.snowid_adopt_too_high($1, $2, $3) WHERE $4
+               UNION ALL
+               SELECT %1$s.snowid_adopt_rejections(rel, column_number, $3) FROM %2$s
+               UNION ALL
+               SELECT %1$s.snowid_adopt_widening_blockers(rel, column_number) FROM %2$s WHERE narrow
+             ) AS found (cause) ORDER BY 1$query$, home, reached_columns)
+      USING relation, key_name, next_id, NOT has_our_default
     LOOP
       RETURN NEXT;
     END LOOP;
@@ -117,9 +125,9 @@ BEGIN
                   format('ALTER TABLE %%s %%s', rel, string_agg(change || atttypid::regtype, ', ' ORDER BY attnum))
              FROM %s JOIN pg_attribute ON (attrelid, attnum) = (rel, column_number),
                   format('ALTER COLUMN %%I TYPE ', attname) AS change
-            WHERE attinhcount = 0 AND $3
-            GROUP BY rel ORDER BY rel <> $1, rel::text$query$, narrow_columns)
-    USING relation, key_name, generator = 'snowflake_nextval'
+            WHERE attinhcount = 0 AND narrow
+            GROUP BY rel ORDER BY rel <> $1, rel::text$query$, reached_columns)
+    USING relation, key_name
   LOOP
     step := step + 1;
     rewrites_table := true;
@@ -128,6 +136,9 @@ BEGIN
     RETURN NEXT;
   END LOOP;
 
+  IF has_our_default THEN
+    RETURN;
+  END IF;
   step := step + 1;
   statement := format('%s SET DEFAULT %s.%s()', alter_key, home, generator);
   rewrites_table := false;
@@ -196,7 +207,7 @@ BEGIN
              FROM %s.snowid_adopt_plan($1, $2)$query$, home) INTO plan USING relation, key_name::text;
 
   blockers := plan.blockers;
-  IF plan.statements IS NULL THEN
+  IF plan.statements IS NULL AND blockers IS NULL THEN
     RAISE NOTICE 'column % of % already uses snowid', quote_ident(key_name), relation;
     RETURN;
   ELSIF blockers IS NULL AND plan.makes_snowflakes THEN
@@ -204,8 +215,8 @@ BEGIN
     -- horizon above the old rows for good.
     PERFORM pg_sleep(0.001);
     EXECUTE format('SELECT %s.snowflake_nextval()', home) INTO next_id;
-    EXECUTE format('SELECT string_agg(cause, E''\n'') FROM %s.snowid_adopt_value_blockers($1, $2, $3) AS cause',
-                   home) INTO blockers USING relation, key_name, next_id;
+    EXECUTE format('SELECT %s.snowid_adopt_too_high($1, $2, $3)', home)
+       INTO blockers USING relation, key_name, next_id;
   END IF;
 
   IF blockers IS NOT NULL THEN

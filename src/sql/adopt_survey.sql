@@ -49,8 +49,8 @@ $$;
 COMMENT ON FUNCTION snowid_adopt_key(regclass, text) IS 'internal: the column to adopt';
 
 -- Follows foreign keys to any depth, and inheritance both ways, since a family shares one type.
-CREATE FUNCTION snowid_adopt_narrow_columns(relation regclass, key name)
-RETURNS TABLE (rel regclass, column_number smallint)
+CREATE FUNCTION snowid_adopt_columns(relation regclass, key name)
+RETURNS TABLE (rel regclass, column_number smallint, narrow boolean)
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
   WITH RECURSIVE reached (rel, name) AS (
     SELECT relation::oid, key
@@ -69,12 +69,11 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
         SELECT inhparent, r.name FROM pg_inherits WHERE inhrelid = r.rel AND a.attinhcount > 0
       ) AS next
   )
-  SELECT a.attrelid::regclass, a.attnum
+  SELECT a.attrelid::regclass, a.attnum, a.attlen IN (2, 4)
     FROM reached r JOIN pg_attribute a ON (a.attrelid, a.attname) = (r.rel, r.name)
-   WHERE a.attlen IN (2, 4)
 $$;
-COMMENT ON FUNCTION snowid_adopt_narrow_columns(regclass, name) IS
-  'internal: the columns that must become bigint';
+COMMENT ON FUNCTION snowid_adopt_columns(regclass, name) IS
+  'internal: the columns that will hold a key''s new values';
 
 CREATE FUNCTION snowid_adopt_widening_blockers(rel regclass, column_number smallint) RETURNS SETOF text
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -114,14 +113,80 @@ $$;
 COMMENT ON FUNCTION snowid_adopt_widening_blockers(regclass, smallint) IS
   'internal: what keeps a column from widening';
 
+-- Tries an ID on the column's type, partitions, checks, generated columns and indexes.
+CREATE FUNCTION snowid_adopt_rejections(rel regclass, column_number smallint, next_id bigint)
+RETURNS SETOF text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  key record;
+  new_row text;
+  trial record;
+  rejected boolean;
+BEGIN
+  SELECT attname, atttypid::regtype AS type, attlen INTO key
+    FROM pg_attribute WHERE (attrelid, attnum) = (rel, column_number);
+  SELECT string_agg(CASE attnum WHEN column_number THEN format('$1 AS %I', attname)
+                                ELSE format('(NULL::%s).%I', rel, attname) END, ', ')
+    INTO new_row
+    FROM pg_attribute WHERE attrelid = rel AND attnum > 0 AND NOT attisdropped;
+
+  FOR trial IN
+    WITH by_key AS (
+      -- The partitions of rel and of its ancestors, where this column comes first in the key.
+      SELECT inhparent, inhrelid,
+             bounds = 'DEFAULT' OR coalesce(
+               next_id >= replace(edge[1], 'MINVALUE', '-1e19')::numeric AND
+               next_id < replace(edge[2], 'MAXVALUE', '1e19')::numeric, false) AS takes_it
+        FROM pg_partition_ancestors(rel)
+        JOIN pg_partitioned_table ON partrelid = relid AND partstrat <> 'h'
+        JOIN pg_attribute ON (attrelid, attnum, attname) = (partrelid, partattrs[0], key.attname)
+        JOIN pg_inherits ON inhparent = partrelid
+        JOIN pg_class c ON c.oid = inhrelid,
+        pg_get_expr(relpartbound, c.oid) AS bounds,
+        regexp_match(bounds, '^FOR VALUES FROM \(''?([-\w]+).*\) TO \(''?([-\w]+)') AS edge
+    )
+    SELECT * FROM (
+      SELECT 'every partition', (NOT bool_or(takes_it))::text FROM by_key WHERE inhparent = rel HAVING count(*) > 0
+      UNION ALL
+      SELECT format('type %s', key.type), format('$1::%s IS NULL', key.type) WHERE key.attlen = 8
+      UNION ALL
+      -- The other columns are NULL, so what may read them is only run: num_nulls is never below 0.
+      SELECT format('constraint %I', conname),
+             format(CASE cardinality(conkey) WHEN 1 THEN '(%s) IS FALSE' ELSE 'num_nulls(%s) < 0' END,
+                    pg_get_expr(conbin, conrelid))
+        FROM pg_constraint WHERE conrelid = rel AND contype = 'c' AND column_number = ANY (conkey) AND conislocal
+      UNION ALL
+      SELECT format('column %I', attname), format('num_nulls((%s)::%s) < 0', pg_get_expr(adbin, adrelid), atttypid::regtype)
+        FROM pg_attrdef JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum)
+       WHERE adrelid = rel AND attgenerated <> '' AND attinhcount = 0
+      UNION ALL
+      SELECT format('index %s', indexrelid::regclass),
+             format('num_nulls(%s) < 0', concat_ws(', ', pg_get_expr(indexprs, indrelid), pg_get_expr(indpred, indrelid)))
+        FROM pg_index WHERE indrelid = rel AND num_nonnulls(indexprs, indpred) > 0
+    ) AS trials (name, test)
+    -- A partition that will get no new row may keep any rule.
+    WHERE NOT EXISTS (SELECT FROM by_key JOIN pg_partition_ancestors(rel) ON relid = inhrelid WHERE NOT takes_it)
+  LOOP
+    BEGIN
+      EXECUTE format('SELECT %s FROM (SELECT %s) AS new_row', trial.test, new_row)
+         INTO rejected USING next_id;
+    EXCEPTION WHEN data_exception OR check_violation OR undefined_function THEN
+      rejected := true;
+    END;
+    IF rejected THEN
+      RETURN NEXT format('%s of %s would reject a Snowflake such as %s.', trial.name, rel, next_id);
+    END IF;
+  END LOOP;
+END
+$$;
+COMMENT ON FUNCTION snowid_adopt_rejections(regclass, smallint, bigint) IS
+  'internal: why a column cannot take a Snowflake';
+
 -- Row security is off, since a hidden row could be the highest: a policy that applies is an error.
-CREATE FUNCTION snowid_adopt_value_blockers(relation regclass, key name, next_id bigint) RETURNS SETOF text
+CREATE FUNCTION snowid_adopt_too_high(relation regclass, key name, next_id bigint) RETURNS SETOF text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET row_security = off AS $$
 DECLARE
-  key_number smallint := (SELECT attnum FROM pg_attribute WHERE (attrelid, attname) = (relation, key));
   highest bigint;
-  rule record;
-  rejected boolean;
 BEGIN
   EXECUTE format('SELECT max(%I::bigint) FROM %s', key, relation) INTO highest;
   IF highest >= next_id THEN
@@ -129,24 +194,7 @@ BEGIN
                        'Set the default by hand, with a layout whose IDs are higher.',
                        relation, key, highest, next_id);
   END IF;
-
-  FOR rule IN
-    SELECT format('constraint %I', conname) AS name, pg_get_expr(conbin, conrelid) AS test
-      FROM pg_constraint WHERE conrelid = relation AND contype = 'c' AND conkey = ARRAY[key_number]
-    UNION ALL
-    SELECT 'every partition',
-           string_agg(coalesce(pg_get_partition_constraintdef(inhrelid), 'true'), ' OR ')
-      FROM pg_partitioned_table JOIN pg_inherits ON inhparent = partrelid
-     WHERE partrelid = relation AND partstrat <> 'h' AND partnatts = 1 AND partattrs[0] = key_number
-    HAVING count(*) > 0
-  LOOP
-    EXECUTE format('SELECT (%s) IS FALSE FROM (SELECT $1 AS %I) AS new_row', rule.test, key)
-       INTO rejected USING next_id;
-    IF rejected THEN
-      RETURN NEXT format('%s of %s would reject a Snowflake such as %s.', rule.name, relation, next_id);
-    END IF;
-  END LOOP;
 END
 $$;
-COMMENT ON FUNCTION snowid_adopt_value_blockers(regclass, name, bigint) IS
-  'internal: why a table cannot take a Snowflake';
+COMMENT ON FUNCTION snowid_adopt_too_high(regclass, name, bigint) IS
+  'internal: whether a stored value is in the way of new Snowflakes';

@@ -13,6 +13,7 @@ AS $$
 DECLARE
   home text := (SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'snowid');
   most_partitions CONSTANT integer := 10000;
+  date_in_name CONSTANT text := '_(\d{4}(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:_[0-2]\d[0-5]\d)?)$';
   unit text := CASE
     WHEN step = date_trunc('year', step) THEN 'year'
     WHEN step = date_trunc('month', step) THEN 'month'
@@ -23,12 +24,13 @@ DECLARE
   first_at timestamptz := date_trunc(unit, start_at);
   key record;
   key_layout text;
-  bound_query text;
-  existing text[];
-  period record;
-  low text;
-  high text;
+  bound text;
+  bounds_query text;
   bounds text;
+  existing text[];
+  latest_at timestamptz;
+  period record;
+  any_in_range boolean := false;
 BEGIN
   IF num_nulls(relation, start_at, end_at, step) > 0 THEN
     RAISE null_value_not_allowed USING MESSAGE = 'relation, start_at, end_at and step must not be null';
@@ -44,7 +46,7 @@ BEGIN
 
   SELECT c.relnamespace::regnamespace AS schema, c.relname, a.attname,
          coalesce(nullif(t.typbasetype, 0), t.oid)::regtype AS type,
-         pg_get_expr(d.adbin, d.adrelid) AS generator
+         coalesce(pg_get_expr(d.adbin, d.adrelid), pg_get_expr(t.typdefaultbin, 0)) AS generator
     INTO key
     FROM pg_partitioned_table p
     JOIN pg_class c ON c.oid = p.partrelid
@@ -60,41 +62,54 @@ BEGIN
   IF key.type::text IN ('bigint', home || '.snowflake') THEN
     key_layout := coalesce(layout::text,
                            substring(key.generator FROM 'snowflake_nextval\(''([^'']*)'''), 'default');
-    bound_query := format('SELECT %s.snowflake_min($1, %L)', home, key_layout);
+    bound := format('%s.snowflake_min(at, %L)', home, key_layout);
   ELSIF layout IS NOT NULL THEN
     RAISE invalid_parameter_value USING
       MESSAGE = format('a key of type %s takes no layout', key.type);
+  ELSIF key.generator ~ '(flake|uuidv6)_generate\(' THEN
+    RAISE feature_not_supported USING
+      MESSAGE = 'a uuid partition key must hold UUIDv7s or ULIDs',
+      DETAIL = format('The default of %I is %s.', key.attname, key.generator);
   ELSIF key.type::text IN ('uuid', home || '.ulid') THEN
     -- A ULID's bound divides UUIDv7s by time too, but not the other way round.
-    bound_query := format('SELECT %s.ulid_min($1)::%s', home, key.type);
+    bound := format('%s.ulid_min(at)::%s', home, key.type);
   ELSIF key.type::text = home || '.ksuid' THEN
-    bound_query := format('SELECT %s.ksuid_min($1)', home);
+    bound := format('%s.ksuid_min(at)', home);
   ELSE
     RAISE datatype_mismatch USING
       MESSAGE = format('partition key %I has type %s, which holds no time-ordered ID', key.attname, key.type),
       HINT = 'The key must be bigint, snowflake, uuid, ulid or ksuid.';
   END IF;
 
+  -- The bounds of the period from $1 to $2, or NULL if the format holds no ID of it.
+  bounds_query := format(
+    $query$SELECT format('FOR VALUES FROM (%%L) TO (%%L)', ids[1], ids[2])
+             FROM CAST(ARRAY(SELECT %s FROM unnest(ARRAY[$1, $2]) AS at) AS text[]) AS ids
+            WHERE ids[1] <> ids[2]$query$, bound);
+
   -- Two callers take turns, while reads and writes go on if there is nothing to make.
   EXECUTE format('LOCK TABLE ONLY %s IN SHARE UPDATE EXCLUSIVE MODE', relation);
-  existing := ARRAY(SELECT pg_get_expr(relpartbound, oid)
-                      FROM pg_inherits JOIN pg_class ON oid = inhrelid WHERE inhparent = relation);
+  SELECT array_agg(pg_get_expr(relpartbound, oid)),
+         max(to_timestamp(substring(relname FROM date_in_name), 'YYYYMMDD_HH24MI'))
+    INTO existing, latest_at
+    FROM pg_inherits JOIN pg_class ON oid = inhrelid WHERE inhparent = relation;
+
+  -- Partitions of this step set the grid, so that a daily job can extend weekly ones.
+  EXECUTE bounds_query INTO bounds USING latest_at, latest_at + step;
+  IF bounds = ANY (existing) THEN
+    first_at := latest_at;
+    WHILE first_at > start_at LOOP first_at := first_at - step; END LOOP;
+    WHILE first_at + step <= start_at LOOP first_at := first_at + step; END LOOP;
+  END IF;
 
   FOR period IN
-    SELECT at AS from_at, at + step AS to_at,
-           to_char(at, CASE WHEN unit IN ('hour', 'minute') THEN '"_"YYYYMMDD"_"HH24MI'
-                            ELSE '"_"YYYYMMDD' END) AS suffix
+    SELECT at, to_char(at, CASE WHEN unit IN ('hour', 'minute') THEN '"_"YYYYMMDD"_"HH24MI'
+                                ELSE '"_"YYYYMMDD' END) AS suffix
       FROM generate_series(first_at, end_at - interval '1 microsecond', step) AS at
   LOOP
-    EXECUTE bound_query INTO low USING period.from_at;
-    EXECUTE bound_query INTO high USING period.to_at;
-    IF low = high THEN
-      RAISE datetime_field_overflow USING
-        MESSAGE = format('key %I holds no ID from %s to %s', key.attname, period.from_at, period.to_at),
-        DETAIL = 'That period is outside the range of its format.';
-    END IF;
-    bounds := format('FOR VALUES FROM (%L) TO (%L)', low, high);
-    CONTINUE WHEN bounds = ANY (existing);
+    EXECUTE bounds_query INTO bounds USING period.at, period.at + step;
+    any_in_range := any_in_range OR bounds IS NOT NULL;
+    CONTINUE WHEN bounds IS NULL OR bounds = ANY (existing);
 
     -- A long name loses its end, not its date, and gets a hash to tell it from its neighbours.
     DECLARE
@@ -110,6 +125,12 @@ BEGIN
       EXECUTE format('CREATE TABLE %s.%I PARTITION OF %s %s', key.schema, stem || suffix, relation, bounds);
     END;
   END LOOP;
+
+  IF NOT any_in_range THEN
+    RAISE datetime_field_overflow USING
+      MESSAGE = format('key %I holds no ID from %s to %s', key.attname, start_at, end_at),
+      DETAIL = 'That period is outside the range of its format.';
+  END IF;
 END
 $$;
 COMMENT ON PROCEDURE
