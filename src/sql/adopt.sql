@@ -199,7 +199,7 @@ BEGIN
   -- The plan is made under the lock, so no row can come between its checks and its steps.
   EXECUTE format('LOCK TABLE %s IN ACCESS EXCLUSIVE MODE', relation);
   EXECUTE format(
-    $query$SELECT string_agg(note, E'\n') FILTER (WHERE step IS NULL) AS blockers,
+    $query$SELECT string_agg(note, E'\n' ORDER BY note COLLATE "C") FILTER (WHERE step IS NULL) AS blockers,
                   string_agg(statement, E'\n' ORDER BY step) FILTER (WHERE rewrites_table) AS rewrites,
                   string_agg(statement, E';\n' ORDER BY step) AS statements,
                   string_agg(undo, E';\n' ORDER BY step DESC) AS undo,

@@ -15,8 +15,7 @@ ANALYZE
 SQL
 my $contents = q{SELECT md5(string_agg(typed::text, '' ORDER BY k)) FROM typed};
 my $before = $old->session->value($contents);
-my $old_bin = $old->config_data('--bindir');
-$old_bin = "$ENV{OLD_POSTGRES}/bin" if $ENV{OLD_POSTGRES};
+my $old_bin = $ENV{OLD_POSTGRES} ? "$ENV{OLD_POSTGRES}/bin" : $old->config_data('--bindir');
 $old->stop;
 
 my $new = Snowid::Server->create('new', empty => 1, conf => q{snowid.max_drift = '1h'});

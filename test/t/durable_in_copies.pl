@@ -39,10 +39,9 @@ $standby->promote;
 $standby->is_durable('promotion');
 is($reader->error($fill), 'no error', 'a session from before the promotion goes on');
 
-$primary->superuser->run(q{SELECT pg_create_restore_point('wanted')},
-    $fill, 'SELECT pg_switch_wal()');
-$primary->superuser->wait_for(
-    'SELECT last_archived_wal >= pg_walfile_name(pg_current_wal_lsn() - 1) FROM pg_stat_archiver');
+my $admin = $primary->superuser->run(q{SELECT pg_create_restore_point('wanted')}, $fill);
+my $last_segment = $admin->value('SELECT pg_walfile_name(pg_switch_wal() - 1)');
+$admin->wait_for("SELECT last_archived_wal >= '$last_segment' FROM pg_stat_archiver");
 my $recovered = $primary->copy_of_backup(
     'recovered', 'base',
     has_restoring => 1,
