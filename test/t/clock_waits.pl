@@ -27,7 +27,10 @@ is($server->session->value(<<'SQL'), '1 1', 'the classic rule: wait, then issue 
 SELECT id > (SELECT max(id) FROM ids), snowflake_timestamp(id) <= clock_timestamp() FROM snowflake_nextval() AS id
 SQL
 
+# After a restart, the waiter learns from the horizon that the clock is behind.
 $server->step_clock(-3600);
+$server->restart;
+$watcher = $server->superuser;
 my $session = waiting_session();
 is(
     $watcher->value(
@@ -55,8 +58,8 @@ like($server->session->run('SET snowid.max_wait = 1000')->error($insert),
 $session = waiting_session();
 $server->step_clock(3602);
 is($session->finish, 'no error', 'mending the clock ends it');
-is($watcher->value('SELECT clock_waits >= 3, refusals FROM snowid_status'),
-    '1 1', 'the status counts them');
+is($watcher->value('SELECT clock_waits, refusals FROM snowid_status'),
+    '3 1', 'the status counts them');
 
 $server->step_clock(-3600);
 $session = waiting_session();

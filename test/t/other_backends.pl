@@ -37,6 +37,21 @@ is($owner->value('SELECT horizon FROM snowid_status'), $horizon,
     'advance never lowers the horizon');
 like($owner->error('SELECT snowflake_advance(-1)'), qr/^22003/, 'advance refuses what is no ID');
 
+$owner->run('CREATE SEQUENCE moments', <<'SQL');
+CREATE FUNCTION advance_and_check() RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+  target timestamptz := now() + nextval('moments') * interval '1 ms';
+BEGIN
+  PERFORM snowflake_advance(snowflake_min(target));
+  ASSERT (SELECT horizon > target FROM snowid_status);
+END$$
+SQL
+ok(
+    $server->start_load('SELECT advance_and_check() FROM generate_series(1, 5000)',
+        qw(-c 4 -j 2 -t 1))->finish,
+    'backends that move the horizon at once never move it back'
+);
+
 $server->set_clock(600);
 $holder->run('SELECT snowflake_nextval()');
 $server->set_clock(10);

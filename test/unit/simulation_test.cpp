@@ -154,6 +154,7 @@ class Simulation {
     Database& database = databases_[backend.database];
     const uint64_t ticket = step.ticket;
     ASSERT_TRUE(life_->issued.insert(ticket * kShapeCount + index).second) << "unique";
+    ASSERT_EQ(ticket >> shape.sequence_bits, step.time_ms / tick_ms(shape.tick)) << "in its tick";
     ASSERT_GT(ticket, backend.last[index]) << "ordered in a backend";
     ASSERT_TRUE(scenario_.policy.cache > 1 || ticket > last_before) << "ordered across backends";
     ASSERT_GT(ticket, database.must_exceed[index]) << "durable";
@@ -192,7 +193,7 @@ void check(const Scenario& scenario, int64_t steps) {
 
 TEST(Simulation, LoadAloneNeverRunsAhead) { check({1, 3, {10'000, 1}, false}, 1'000'000); }
 TEST(Simulation, Faults) { check({2, 3, {1000, 1}, true}, 3'000'000); }
-TEST(Simulation, FaultsWithRuns) { check({3, 3, {1000, 8}, true}, 2'000'000); }
+TEST(Simulation, FaultsWithRuns) { check({3, 3, {1000, 7}, true}, 2'000'000); }
 TEST(Simulation, FaultsWithNoDriftAllowed) { check({4, 1, {0, 4}, true}, 2'000'000); }
 TEST(Simulation, FaultsWithManyDatabases) { check({5, 200, {1200, 2}, true}, 2'000'000); }
 
