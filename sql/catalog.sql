@@ -43,4 +43,5 @@ SELECT type, CASE WHEN current_setting('server_version_num')::integer < 160000 T
 SET jit_above_cost = 0;
 SET jit_inline_above_cost = 0;
 SELECT count(ulid_generate()) AS ulids, count(snowflake_timestamp(snowflake_nextval())) AS snowflakes,
-       count(ksuid_generate()::text) AS ksuids FROM generate_series(1, 10);
+       count(ksuid_generate()::text) AS ksuids, count(snowflake_currval()) AS currvals,
+       count(snowid_instant(now(), n > 1)) AS instants FROM generate_series(1, 10) AS n;

@@ -28,7 +28,12 @@ SELECT test, in_plan('Index Cond', 'SELECT n FROM events WHERE ' || replace(test
   ($$@ < '2025-06-01 00:01'$$), ($$@ <= '2025-06-01 00:01'$$), ($$'2025-06-01 00:01' > @$$), ($$@ > '2025-06-05'$$),
   ($$'2025-06-05' <= @$$), ($$@ BETWEEN '2025-06-02' AND '2025-06-02 00:01'$$),
   ($$@ >= date '2025-06-05'$$), ($$timestamp '2025-06-01 00:01' > @$$),
-  ($$@ <> '2025-06-05'$$), ($$@ >= clock_timestamp()$$), ($$@ >= t$$)) AS tests (test);
+  ($$@ >= coalesce(nullif(now(), 'epoch'), 'epoch')$$),
+  ($$@ <> '2025-06-05'$$), ($$@ >= clock_timestamp()$$)) AS tests (test);
+
+-- No index could use these, so nothing is added.
+SELECT in_plan('Filter', 'SELECT n FROM events WHERE snowflake_timestamp(id) >= ' || value) ~ 'snowflake_min' AS added
+  FROM (VALUES ('t'), ('CASE WHEN now() IN (SELECT t FROM events) THEN now() END')) AS useless (value);
 
 -- Estimates are within a factor of 2 here, and promised within 10.
 SELECT test, bool_and((plan_of(query) ->> 'Plan Rows')::float8

@@ -38,7 +38,7 @@ CREATE FUNCTION pg_temp.random_filter() RETURNS text LANGUAGE sql AS $body$
                                'uuidv7_timestamp(k.ulid::uuid)', 'ksuid_timestamp(k.ksuid)'),
                 min(operand), max(operand))
     FROM (SELECT format(pg_temp.one_of('%L::timestamptz', '%L::timestamptz', '%L::timestamp', '%L::date',
-                                       '(SELECT %L::timestamptz)', '''5874897-12-31''::date'), t)
+                                       '(SELECT %L::timestamptz)', 'coalesce(%L, now())'), t)
             FROM times ORDER BY random() LIMIT 2) AS picked (operand)
 $body$;
 
@@ -53,6 +53,14 @@ SELECT format('SELECT concat(count(*), '' '', count(k.n), '' '', sum(k.n * k.n))
          pg_temp.random_filter(), pg_temp.random_filter()) AS query,
        pg_temp.one_of('UTC', 'America/Los_Angeles', 'Asia/Kathmandu') AS zone
   FROM generate_series(1, 1500);
+
+-- Operands that timestamptz cannot hold.
+INSERT INTO queries
+SELECT format('SELECT count(*) FROM keys WHERE ulid_timestamp(ulid) %s %s', comparison, operand), zone
+  FROM unnest('{<, >}'::text[]) AS comparison,
+       (VALUES ($$date '5874897-12-31'$$, 'UTC'), ($$date '4714-11-24 BC'$$, 'Asia/Kathmandu'),
+               ($$timestamp '294276-12-31 23:00'$$, 'America/Los_Angeles'),
+               ($$timestamp '4714-11-24 BC'$$, 'Asia/Kathmandu')) AS operands (operand, zone);
 
 -- A volatile operand, which swings by a day either way on each call.
 CREATE TEMP SEQUENCE calls;
@@ -80,7 +88,7 @@ SELECT count(*), count(*) FILTER (WHERE used_index) > 300 AS many_rewritten, cou
   FROM compared;
 
 -- Nor does it add an error: to a full join that can only be merged, or from a row that joins nothing.
-SELECT count(*) > 0 AS merged FROM keys FULL JOIN (SELECT date '2025-06-01' + n FROM generate_series(0, 1) AS n) AS days (day)
+SELECT count(*) > 0 AS merged FROM keys FULL JOIN unnest('{2025-06-01, 2025-06-02}'::date[]) AS day
     ON snowflake_timestamp(id) = day;
 CREATE TEMP TABLE typed AS SELECT * FROM (VALUES (1, 'infinity'), (-1, 'junk')) AS typed (n, t);
 ANALYZE typed;

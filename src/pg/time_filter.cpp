@@ -54,7 +54,7 @@ const Decoder* match_decoder(Node* node, const RelOptInfo* rel) {
 bool is_fixed_for_scan(PlannerInfo* root, const RelOptInfo* rel, Expr* expression) {
   Node* node = as_node(expression);
   return !contain_volatile_functions(node) && !contain_subplans(node) &&
-         !contain_leaked_vars(node) &&
+         !(contain_var_clause(node) && contain_leaked_vars(node)) &&
          !bms_is_member(static_cast<int>(rel->relid), pull_varnos(root, node));
 }
 
@@ -104,29 +104,25 @@ void add_in_join_tree(PlannerInfo* root, const RelOptInfo* rel, Node* tree) {
   }
 }
 
-// A comparison never fails on a date beyond timestamptz, so its conversion must not either.
-Datum saturated_instant(FunctionCallInfo fcinfo, TimestampTz time, int overflow) {
-  if (overflow != 0) time = overflow > 0 ? DT_NOEND : DT_NOBEGIN;
+Datum instant_datum(FunctionCallInfo fcinfo, TimestampTz time) {
   const bool just_before = PG_GETARG_BOOL(1) && !TIMESTAMP_NOT_FINITE(time) && time > MIN_TIMESTAMP;
   PG_RETURN_TIMESTAMPTZ(just_before ? time - 1 : time);
 }
 
 }  // namespace
 
-SQL_FUNCTION(snowid_timestamptz_instant) {
-  return saturated_instant(fcinfo, PG_GETARG_TIMESTAMPTZ(0), 0);
-}
+SQL_FUNCTION(snowid_timestamptz_instant) { return instant_datum(fcinfo, PG_GETARG_TIMESTAMPTZ(0)); }
 
+// A comparison never fails on a value beyond timestamptz, so these two give an infinity for one.
 SQL_FUNCTION(snowid_timestamp_instant) {
   int overflow = 0;
-  const TimestampTz time = timestamp2timestamptz_opt_overflow(PG_GETARG_TIMESTAMP(0), &overflow);
-  return saturated_instant(fcinfo, time, overflow);
+  return instant_datum(fcinfo,
+                       timestamp2timestamptz_opt_overflow(PG_GETARG_TIMESTAMP(0), &overflow));
 }
 
 SQL_FUNCTION(snowid_date_instant) {
   int overflow = 0;
-  const TimestampTz time = date2timestamptz_opt_overflow(PG_GETARG_DATEADT(0), &overflow);
-  return saturated_instant(fcinfo, time, overflow);
+  return instant_datum(fcinfo, date2timestamptz_opt_overflow(PG_GETARG_DATEADT(0), &overflow));
 }
 
 std::optional<TimeFilter> match_time_filter(PlannerInfo* root, const RelOptInfo* rel,

@@ -29,6 +29,11 @@ like(
 
 $server->append_conf('postgresql.conf', "shared_preload_libraries = snowid\nsnowid.worker_id = 5");
 $server->restart;
+is(
+    $server->superuser->value(q{SELECT count(*) FROM pg_shmem_allocations WHERE name = 'snowid'}),
+    $server->pg_version < 17 ? 1 : 0,
+    'before 17, the postmaster sets its memory aside'
+);
 $server->session->error($overflow_locks);
 is($server->session->value('SELECT (snowflake_decode(snowflake_nextval())).worker_id'),
     5, 'preloaded, it has its memory');
