@@ -31,9 +31,9 @@ SELECT test, in_plan('Index Cond', 'SELECT n FROM events WHERE ' || replace(test
   ($$@ >= coalesce(nullif(now(), 'epoch'), 'epoch')$$),
   ($$@ <> '2025-06-05'$$), ($$@ >= clock_timestamp()$$)) AS tests (test);
 
--- No index could use these, so nothing is added.
-SELECT in_plan('Filter', 'SELECT n FROM events WHERE snowflake_timestamp(id) >= ' || value) ~ 'snowflake_min' AS added
-  FROM (VALUES ('t'), ('CASE WHEN now() IN (SELECT t FROM events) THEN now() END')) AS useless (value);
+-- Nothing is added for a column of the same row, or for a subplan.
+SELECT plan_of('SELECT n FROM events WHERE snowflake_timestamp(id) >= ' || value)::text ~ 'snowflake_min' AS added
+  FROM (VALUES ('t'), ('CASE WHEN now() IN (SELECT t FROM events) THEN now() END')) AS skipped (value);
 
 -- Estimates are within a factor of 2 here, and promised within 10.
 SELECT test, bool_and((plan_of(query) ->> 'Plan Rows')::float8

@@ -36,10 +36,10 @@ CREATE FUNCTION pg_temp.random_filter() RETURNS text LANGUAGE sql AS $body$
                 pg_temp.one_of('snowflake_timestamp(k.id)', 'snowflake_timestamp(k.coarse, ''sanic7'')',
                                'ulid_timestamp(k.ulid)', 'ulid_timestamp(k.uuid)', 'uuidv7_timestamp(k.uuid)',
                                'uuidv7_timestamp(k.ulid::uuid)', 'ksuid_timestamp(k.ksuid)'),
-                min(operand), max(operand))
+                (array_agg(operand))[1], (array_agg(operand))[2])
     FROM (SELECT format(pg_temp.one_of('%L::timestamptz', '%L::timestamptz', '%L::timestamp', '%L::date',
                                        '(SELECT %L::timestamptz)', 'coalesce(%L, now())'), t)
-            FROM times ORDER BY random() LIMIT 2) AS picked (operand)
+            FROM (SELECT t FROM times ORDER BY random() LIMIT 2) AS two) AS picked (operand)
 $body$;
 
 CREATE TEMP TABLE queries AS
@@ -86,6 +86,9 @@ SELECT query, pg_temp.run(query, zone, 'off') AS plain, pg_temp.run(query, zone,
 SELECT * FROM compared WHERE plain IS DISTINCT FROM rewritten;
 SELECT count(*), count(*) FILTER (WHERE used_index) > 300 AS many_rewritten, count(DISTINCT plain) > 200 AS varied
   FROM compared;
+SELECT kind, count(*) > 20 AS often_rewritten
+  FROM compared, unnest('{::timestamptz, ::timestamp\\M, ::date, coalesce, [(]SELECT .[0-9], LEFT JOIN}'::text[]) AS kind
+ WHERE used_index AND query ~ kind GROUP BY kind ORDER BY kind COLLATE "C";
 
 -- Nor does it add an error: to a full join that can only be merged, or from a row that joins nothing.
 SELECT count(*) > 0 AS merged FROM keys FULL JOIN unnest('{2025-06-01, 2025-06-02}'::date[]) AS day
