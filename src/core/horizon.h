@@ -18,6 +18,8 @@ struct Horizon {
 
   bool operator==(const Horizon&) const = default;
 
+  constexpr bool admits(int64_t time_ms) const { return floor_ms <= time_ms && time_ms < limit_ms; }
+
   // The lead counts from the clock, not from the ID, so that restarts cannot add up to drift.
   constexpr Horizon covering(int64_t time_ms, int64_t now_ms) const {
     if (time_ms < limit_ms) return *this;

@@ -41,21 +41,33 @@ MaybeDatum call_as_owner(PGFunction function, MaybeDatum value = {}) {
   return result;
 }
 
-}  // namespace
-
-Horizon lock_horizon(Oid function) {
-  Shared& state = shared();
+// The lock that setval takes comes first, so that nobody waits for DDL with the horizon locked.
+void open_sequence(Oid function) {
   sequence = find_sequence(function);
-  // The lock that setval takes comes first, so that nobody waits for DDL with the horizon locked.
   LockRelationOid(sequence, RowExclusiveLock);
-  took_lock = !RecoveryInProgress();
-  if (took_lock) LockDatabaseObject(RelationRelationId, sequence, 0, ExclusiveLock);
+}
 
+Horizon read_horizon() {
+  Shared& state = shared();
   const int64_t stored_ms = DatumGetInt64(call_as_owner(pg_sequence_last_value).value_or(0));
   SpinLockAcquire(&state.horizons_lock);
   const Horizon horizon = state.horizons.recall(MyDatabaseId, std::min(stored_ms, kLastUnixMs + 1));
   SpinLockRelease(&state.horizons_lock);
   return horizon;
+}
+
+}  // namespace
+
+Horizon peek_horizon(Oid function) {
+  open_sequence(function);
+  return read_horizon();
+}
+
+Horizon lock_horizon(Oid function) {
+  open_sequence(function);
+  took_lock = !RecoveryInProgress();
+  if (took_lock) LockDatabaseObject(RelationRelationId, sequence, 0, ExclusiveLock);
+  return read_horizon();
 }
 
 void store_horizon(Horizon horizon) {

@@ -7,8 +7,11 @@
 
 namespace snowid {
 
+// `function` is any function of the extension, and shows which schema it is in. A horizon that
+// another backend is just storing looks like a floor here.
+Horizon peek_horizon(Oid function);
+
 // From lock_horizon to unlock_horizon, no other backend moves the horizon. An error unlocks it.
-// `function` is any function of the extension, and shows which schema it is in.
 Horizon lock_horizon(Oid function);
 void store_horizon(Horizon horizon);
 void unlock_horizon();

@@ -21,6 +21,10 @@ struct Server {
   static int64_t now_ms() { return clock_ms(); }
 
   pg_noinline Horizon cover(int64_t time_ms) const {
+    // One backend moves the horizon. If the others took its lock too, they would form a convoy.
+    const Horizon seen = peek_horizon(fcinfo->flinfo->fn_oid);
+    if (seen.admits(time_ms)) return seen;
+
     const Horizon stored = lock_horizon(fcinfo->flinfo->fn_oid);
     const Horizon horizon = stored.covering(time_ms, clock_ms());
     if (horizon != stored) store_horizon(horizon);

@@ -76,6 +76,15 @@ TEST(HorizonMemory, TakesAnyOtherValueAsAFloor) {
   EXPECT_EQ(memory.recall(2, 500), (Horizon{500, 500}));
 }
 
+TEST(HorizonMemory, AdmitsNothingBetweenAStoreAndItsRecord) {
+  HorizonMemory memory;
+  memory.remember(1, {500, 100});
+  EXPECT_FALSE(memory.recall(1, 750).admits(500));
+  memory.remember(1, {750, 100});
+  EXPECT_TRUE(memory.recall(1, 750).admits(500));
+  EXPECT_FALSE(memory.recall(1, 750).admits(750));
+}
+
 TEST(HorizonMemory, ForgetsTheOldestWhenFull) {
   HorizonMemory memory;
   for (uint32_t database = 1; database <= HorizonMemory::kDatabases + 1; ++database) {
