@@ -8,8 +8,19 @@ namespace {
 constexpr int64_t kNoIdYet = -1;
 int64_t last_id = kNoIdYet;
 
+// Kept from the last call, since working it out takes a tenth of an ID's time.
+const TicketShape& shape_of(const Layout& layout) {
+  static Layout last_layout = kDefaultLayout;
+  static TicketShape shape = kDefaultLayout.shape();
+  if (unlikely(memcmp(&layout, &last_layout, sizeof layout) != 0)) {
+    last_layout = layout;
+    shape = layout.shape();
+  }
+  return shape;
+}
+
 int64_t next_id(FunctionCallInfo fcinfo, const Layout& layout) {
-  last_id = layout.pack(issue_parts(fcinfo, layout.shape(), layout.worker_bits));
+  last_id = layout.pack(issue_parts(fcinfo, shape_of(layout), layout.worker_bits));
   return last_id;
 }
 
