@@ -23,10 +23,11 @@ def generate(session, report):
         "CREATE SEQUENCE s; CREATE FUNCTION clock_only() RETURNS bigint STRICT"
         f" LANGUAGE c AS '{os.environ['CLOCK_ONLY']}'"
     )
-    ours = ["snowflake_nextval()", MASTODON, "ulid_generate()", "uuidv7_generate()"]
-    ours += ["ksuid_generate()"]
-    rivals = ["nextval('s')", *core_uuids(session), "clock_only()"]
-    ms = time_in_turn("Generate", ROUNDS, session, {call: calls(call) for call in ours + rivals})
+    # Those that are compared run side by side, since a machine's speed can change within a round.
+    order = ["snowflake_nextval()", MASTODON, "nextval('s')", "ksuid_generate()"]
+    order += ["ulid_generate()", "clock_only()", "uuidv7_generate()", *core_uuids(session)]
+    ours = set(order) - {"nextval('s')", "clock_only()", *core_uuids(session)}
+    ms = time_in_turn("Generate", 31, session, {call: calls(call) for call in order})
     report.figures("Generating a million IDs", {"ms": ms})
     report.panel("Generating a million IDs, ms", ms, ours)
 
