@@ -8,7 +8,8 @@
 namespace snowid {
 
 // `function` is any function of the extension, and shows which schema it is in. A horizon that
-// another backend is just storing looks like a floor here.
+// another backend is just storing looks like a floor here. This takes no lock, so whoever raises
+// the generation must store first, or a backend could keep the old horizon.
 Horizon peek_horizon(Oid function);
 
 // From lock_horizon to unlock_horizon, no other backend moves the horizon. An error unlocks it.
