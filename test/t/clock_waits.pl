@@ -14,8 +14,9 @@ my $server = Snowid::Server->create(
 my $watcher = $server->superuser;
 my $insert = 'INSERT INTO ids DEFAULT VALUES';
 
+# The deadline comes before authentication_timeout's leftover alarm, which would wake any sleep.
 sub waiting_session {
-    my $session = $server->session->begin($insert);
+    my $session = $server->session->run(q{SET statement_timeout = '30s'})->begin($insert);
     $watcher->wait_for(
         q{SELECT wait_event_type = 'Extension' FROM pg_stat_activity WHERE pid = } . $session->pid);
     return $session;
