@@ -23,9 +23,9 @@ EXTVERSION := $(shell $(SOURCE)/scripts/version)
 MODULE_big = snowid
 
 from_source = $(patsubst $(SOURCE)/%,%,$(sort $(wildcard $(addprefix $(SOURCE)/,$(1)))))
-OBJS = $(patsubst %.cpp,%.o,$(call from_source,src/core/*.cpp src/pg/*.cpp))
+OBJS = $(patsubst %.cpp,%.o,$(call from_source,src/*/*.cpp src/*/*/*.cpp))
 DATA_built = snowid--$(EXTVERSION).sql
-DATA = $(call from_source,src/sql/snowid--*--*.sql)
+DATA = $(call from_source,src/sql/updates/*.sql)
 REGRESS = $(basename $(notdir $(call from_source,sql/*.sql)))
 REGRESS_OPTS = --inputdir=$(SOURCE) --load-extension=snowid --encoding=UTF8
 EXTRA_CLEAN = build
@@ -43,10 +43,10 @@ include $(PGXS)
 
 # PGXS gives the bitcode none of our flags, tracks no headers, and makes no folders in a VPATH build.
 BITCODE_CXXFLAGS += $(LANGUAGE_FLAGS)
-$(OBJS) $(OBJS:.o=.bc): $(wildcard $(SOURCE)/src/*/*.h) $(SOURCE)/Makefile
+$(OBJS) $(OBJS:.o=.bc): $(wildcard $(SOURCE)/src/*/*.h $(SOURCE)/src/*/*/*.h) $(SOURCE)/Makefile
 $(shell mkdir -p $(sort $(dir $(OBJS))))
 
-$(DATA_built): $(wildcard $(SOURCE)/src/sql/*)
+$(DATA_built): $(shell find $(SOURCE)/src/sql -type f)
 	$(SOURCE)/src/sql/assemble > $@
 
 endif

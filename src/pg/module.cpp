@@ -1,7 +1,7 @@
-#include "pg/issue.h"
-#include "pg/planner.h"
-#include "pg/settings.h"
-#include "pg/shared.h"
+#include "pg/generator/issue.h"
+#include "pg/generator/settings.h"
+#include "pg/generator/shared.h"
+#include "pg/planner/hooks.h"
 
 extern "C" {
 

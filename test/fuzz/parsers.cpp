@@ -2,9 +2,9 @@
 #include <cstdlib>
 #include <string>
 
-#include "core/base32.h"
-#include "core/id_text.h"
-#include "core/inspect.h"
+#include "core/format/inspect.h"
+#include "core/text/base32.h"
+#include "core/text/id_text.h"
 
 namespace snowid::fuzz {
 

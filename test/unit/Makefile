@@ -2,8 +2,8 @@
 # the long simulation has one without AddressSanitizer.
 OUT = build/unit
 FLAGS = -std=c++20 -g -Wall -Wextra -Werror -Isrc -fno-sanitize-recover=all
-CORE = $(wildcard src/core/*.cpp) $(filter-out %/threads_test.cpp %/simulation_test.cpp,$(wildcard test/unit/*.cpp))
-HEADERS = $(wildcard src/core/*.h test/unit/*.h)
+CORE = $(wildcard src/core/*/*.cpp) $(filter-out %/threads_test.cpp %/simulation_test.cpp,$(wildcard test/unit/*.cpp))
+HEADERS = $(wildcard src/core/*.h src/core/*/*.h test/unit/*.h)
 SANITIZE = -O1 -fsanitize=address,undefined
 LIBS = -lgtest_main -lgtest -pthread
 

@@ -1,4 +1,4 @@
-#include "core/formats.h"
+#include "core/format/formats.h"
 
 #include <gtest/gtest.h>
 

@@ -4,7 +4,7 @@
 #include <random>
 #include <string>
 
-#include "core/layout.h"
+#include "core/format/layout.h"
 
 namespace snowid {
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <unordered_set>
 
-#include "core/generator.h"
+#include "core/generator/generator.h"
 #include "samples.h"
 
 namespace snowid {

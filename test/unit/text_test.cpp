@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "core/base32.h"
-#include "core/id_text.h"
+#include "core/text/base32.h"
+#include "core/text/id_text.h"
 #include "samples.h"
 
 namespace snowid {

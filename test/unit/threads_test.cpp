@@ -4,8 +4,8 @@
 #include <chrono>
 #include <thread>
 
-#include "core/generator.h"
-#include "core/random_ticket.h"
+#include "core/generator/generator.h"
+#include "core/generator/random_ticket.h"
 
 namespace snowid {
 namespace {

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "core/generator.h"
-#include "core/random_ticket.h"
+#include "core/generator/generator.h"
+#include "core/generator/random_ticket.h"
 
 namespace snowid {
 namespace {

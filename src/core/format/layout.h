@@ -1,0 +1,97 @@
+// How a Snowflake divides a bigint between time, worker and sequence.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include "core/bytes.h"
+#include "core/generator/ticket.h"
+#include "core/text/parsing.h"
+#include "core/time_range.h"
+
+namespace snowid {
+
+constexpr int kMostWorkerBits = 48;
+
+// These bytes are the stored form of the type snowflake_layout.
+struct Layout {
+  int64_t epoch_ms;
+  Tick tick;
+  uint8_t time_bits;
+  uint8_t worker_bits;
+  uint8_t sequence_bits;
+  bool sequence_above_worker = false;
+  bool named = true;  // prints as a preset's name
+  uint16_t unused = 0;
+
+  bool operator==(const Layout&) const = default;
+
+  constexpr int time_shift() const { return worker_bits + sequence_bits; }
+  constexpr int worker_shift() const { return sequence_above_worker ? 0 : sequence_bits; }
+  constexpr int sequence_shift() const { return sequence_above_worker ? worker_bits : 0; }
+
+  // Ends where bigint turns negative or timestamptz ends, if the time bits last longer.
+  constexpr TimeRange range() const {
+    const int bits = std::min<int>(time_bits, 63 - time_shift());
+    const int64_t span_ms = bits > 53 ? kLastUnixMs + 1 : tick_ms(tick) << bits;
+    return {epoch_ms, std::min(epoch_ms + span_ms - 1, kLastUnixMs)};
+  }
+
+  constexpr TicketShape shape() const { return {tick, sequence_bits, range()}; }
+
+  // Each part must fit its field.
+  constexpr int64_t pack(Parts parts) const {
+    return whole_ticks(tick, parts.time_ms - epoch_ms) << time_shift() |
+           parts.worker << worker_shift() | int64_t{parts.sequence} << sequence_shift();
+  }
+
+  constexpr int64_t bound_of(Bound bound) const {
+    bound = saturate(range(), bound);
+    const auto filler = bound.edge == Edge::lowest ? 0 : low_bits(time_shift());
+    return pack({bound.time_ms, 0, 0}) | static_cast<int64_t>(filler);
+  }
+
+  constexpr int64_t highest_id() const { return bound_of({kLastUnixMs, Edge::highest}); }
+  constexpr bool holds(int64_t id) const { return id >= 0 && id <= highest_id(); }
+
+  constexpr std::optional<Parts> unpack(int64_t id) const {
+    if (!holds(id)) return std::nullopt;
+    return Parts{epoch_ms + (id >> time_shift()) * tick_ms(tick),
+                 static_cast<int64_t>(id >> worker_shift() & low_bits(worker_bits)),
+                 static_cast<int32_t>(id >> sequence_shift() & low_bits(sequence_bits))};
+  }
+};
+static_assert(sizeof(Layout) == 16);
+
+struct Preset {
+  const char* name;
+  Layout layout;
+};
+
+// Stored IDs depend on these rows: add to them, never change them.
+inline constexpr Preset kPresets[] = {
+    {"default", {1'735'689'600'000, Tick::ms1, 41, 10, 12}},
+    {"js53", {1'735'689'600'000, Tick::ms1, 41, 4, 8}},
+    {"twitter", {1'288'834'974'657, Tick::ms1, 41, 10, 12}},
+    {"discord", {1'420'070'400'000, Tick::ms1, 42, 10, 12}},
+    {"instagram", {1'314'220'021'721, Tick::ms1, 41, 13, 10}},
+    {"sonyflake", {1'409'529'600'000, Tick::ms10, 39, 16, 8, true}},
+    {"mastodon", {0, Tick::ms1, 48, 0, 16}},
+    {"pgedge", {1'672'531'200'000, Tick::ms1, 41, 10, 12}},
+    {"pg_snowid", {1'704'067'200'000, Tick::ms1, 42, 10, 12}},
+    {"tsid", {1'577'836'800'000, Tick::ms1, 42, 10, 12}},
+    {"sanic10", {1'451'606'400'000, Tick::ms1, 41, 6, 12}},
+    {"sanic9", {1'451'606'400'000, Tick::ms10, 38, 2, 13}},
+    {"sanic8", {1'451'606'400'000, Tick::ms100, 34, 0, 13}},
+    {"sanic7", {1'451'606'400'000, Tick::s1, 31, 0, 10}},
+};
+inline constexpr Layout kDefaultLayout = kPresets[0].layout;
+
+// A preset's name, or "epoch=2024-01-01 tick=1ms time=41 worker=10 sequence=12".
+Parsed<Layout> parse_layout(std::string_view text);
+
+using LayoutText = std::array<char, 80>;  // ends in a zero byte
+LayoutText describe_layout(const Layout& layout);
+LayoutText print_layout(const Layout& layout);
+
+}  // namespace snowid

@@ -1,0 +1,26 @@
+// Keeps this database's horizon in the sequence snowid_horizon. The WAL record of a setval precedes
+// the commit of any row that relies on it, so recovery and replication need no help from us.
+#pragma once
+
+#include "core/generator/horizon.h"
+#include "pg/support/postgres_api.h"
+
+namespace snowid {
+
+// `function` is any function of the extension, and shows which schema it is in. A horizon that
+// another backend is just storing looks like a floor here. This takes no lock, so whoever raises
+// the generation must store first, or a backend could keep the old horizon.
+Horizon peek_horizon(Oid function);
+
+// From lock_horizon to unlock_horizon, no other backend moves the horizon. An error unlocks it.
+Horizon lock_horizon(Oid function);
+void store_horizon(Horizon horizon);
+void unlock_horizon();
+
+// Makes each database's stored horizon its floor.
+void forget_all_horizons();
+
+// Has `callback` called when the sequence is dropped or replaced.
+void on_horizon_replaced(void (*callback)());
+
+}  // namespace snowid

@@ -1,0 +1,153 @@
+#include "pg/generator/issue.h"
+
+#include "pg/generator/horizon_store.h"
+#include "pg/generator/settings.h"
+#include "pg/generator/shared.h"
+#include "pg/support/errors.h"
+
+namespace snowid {
+namespace {
+
+// A sleep is this short so that a wait ends soon after the clock is mended.
+constexpr int64_t kLongestSleepMs = 20;
+// A clock that shows one millisecond for this long has stopped, however low max_wait is.
+constexpr int64_t kShortestStallMs = 100;
+
+Generator generator;
+
+struct Server {
+  FunctionCallInfo fcinfo;
+
+  static int64_t now_ms() { return clock_ms(); }
+
+  pg_noinline Horizon cover(int64_t time_ms) const {
+    // One backend moves the horizon. If the others took its lock too, they would form a convoy.
+    const Horizon seen = peek_horizon(fcinfo->flinfo->fn_oid);
+    if (seen.admits(time_ms)) return seen;
+
+    const Horizon stored = lock_horizon(fcinfo->flinfo->fn_oid);
+    const Horizon horizon = stored.covering(time_ms, clock_ms());
+    if (horizon != stored) store_horizon(horizon);
+    unlock_horizon();
+    return horizon;
+  }
+};
+
+Step try_step(FunctionCallInfo fcinfo, const TicketShape& shape) {
+  return generator.next(shared().guards, Server{fcinfo}, shape,
+                        {settings.max_drift_ms, settings.cache});
+}
+
+int64_t monotonic_ms() {
+  instr_time now;
+  INSTR_TIME_SET_CURRENT(now);
+  return static_cast<int64_t>(INSTR_TIME_GET_MILLISEC(now));
+}
+
+void sleep_toward(int64_t time_ms) {
+  const int64_t left_us = to_timestamp(time_ms) - GetCurrentTimestamp();
+  if (left_us > 1000) {
+    WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH,
+              std::min(left_us / 1000, kLongestSleepMs), clock_wait_event());
+    ResetLatch(MyLatch);
+  } else if (left_us > 0) {
+    // A latch counts in whole milliseconds, and would sleep through part of the next tick.
+    pgstat_report_wait_start(clock_wait_event());
+    pg_usleep(left_us);
+    pgstat_report_wait_end();
+  }
+  CHECK_FOR_INTERRUPTS();
+}
+
+double seconds(int64_t ms) { return static_cast<double>(ms) / 1000; }
+
+[[noreturn]] void refuse(const Step& step, TimeRange range) {
+  ++shared().refusals;
+  generator.forget();  // the next call reads the horizon again, in case it is mended
+  const char* now = time_text(step.now_ms);
+  switch (step.verdict) {
+    case Verdict::before_epoch:
+      ereport(ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
+              errmsg("the clock is %.3f s before the layout's epoch",
+                     seconds(range.first_ms - step.now_ms)),
+              errdetail("The clock shows %s, and the epoch is %s.", now, time_text(range.first_ms)),
+              errhint("Correct the clock, or use a layout with an earlier epoch."));
+    case Verdict::past_end:
+      ereport(ERROR, errcode(ERRCODE_SEQUENCE_GENERATOR_LIMIT_EXCEEDED),
+              errmsg("the clock is past the layout's last date"),
+              errdetail("The clock shows %s, and the layout ends at %s.", now,
+                        time_text(range.last_ms)),
+              errhint("Correct the clock, or use a layout that lasts longer."));
+    case Verdict::tick_used_up:
+      ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+              errmsg("the clock has stopped %.3f s behind the next ID",
+                     seconds(step.time_ms - step.now_ms)),
+              errdetail("It stays at %s, and the IDs of that tick are used up.", now),
+              errhint("Correct the clock, or raise snowid.max_wait."));
+    default:
+      ereport(
+          ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+          errmsg("the clock is %.3f s behind earlier IDs", seconds(step.time_ms - step.now_ms)),
+          errdetail("The clock shows %s, and the next ID would have the time %s. "
+                    "snowid.max_drift is %.3f s and snowid.max_wait is %.3f s.",
+                    now, time_text(step.time_ms), seconds(settings.max_drift_ms),
+                    seconds(settings.max_wait_ms)),
+          errhint("Correct the clock, or raise snowid.max_wait or snowid.max_drift. If the clock "
+                  "is right and was once far ahead, a superuser can call snowid_reset()."));
+  }
+}
+
+// The patience is measured on the monotonic clock, since the wall clock is the one in doubt.
+pg_noinline Step wait_for_ticket(FunctionCallInfo fcinfo, const TicketShape& shape) {
+  Step step = try_step(fcinfo, shape);
+  const int64_t started_ms = monotonic_ms();
+  int64_t clock_shown_ms = step.now_ms;
+  int64_t clock_moved_ms = started_ms;
+  bool counted = false;
+
+  for (int64_t checked_ms = started_ms; step.verdict != Verdict::issue;) {
+    const bool used_up = step.verdict == Verdict::tick_used_up;
+    const int64_t due_ms = step.time_ms - (used_up ? 0 : settings.max_drift_ms);
+    if (step.now_ms != clock_shown_ms) {
+      clock_shown_ms = step.now_ms;
+      clock_moved_ms = monotonic_ms();
+    }
+    const bool worth_waiting =
+        used_up ? checked_ms - clock_moved_ms <=
+                      std::max<int64_t>(settings.max_wait_ms, kShortestStallMs)
+                : step.verdict == Verdict::clock_behind &&
+                      checked_ms - started_ms + due_ms - step.now_ms <= settings.max_wait_ms;
+    if (!worth_waiting) refuse(step, shape.range);
+
+    if (!counted) ++(used_up ? shared().overflow_waits : shared().clock_waits);
+    counted = true;
+    sleep_toward(due_ms);
+    checked_ms = monotonic_ms();  // before the step, so that a pause between them is no stall
+    step = try_step(fcinfo, shape);
+  }
+  return step;
+}
+
+}  // namespace
+
+void set_up_issuing() {
+  on_horizon_replaced([] { generator.forget(); });
+}
+
+void require_writable(FunctionCallInfo fcinfo) {
+  if (likely(!XactReadOnly && !IsInParallelMode())) return;
+  const char* command = psprintf("%s()", get_func_name(fcinfo->flinfo->fn_oid));
+  PreventCommandIfReadOnly(command);
+  PreventCommandIfParallelMode(command);
+}
+
+[[gnu::flatten]] Parts issue_parts(FunctionCallInfo fcinfo, const TicketShape& shape,
+                                   int worker_bits) {
+  require_writable(fcinfo);
+  const int64_t worker = require_worker_id(worker_bits);
+  Step step = try_step(fcinfo, shape);
+  if (unlikely(step.verdict != Verdict::issue)) step = wait_for_ticket(fcinfo, shape);
+  return {step.time_ms, worker, static_cast<int32_t>(step.ticket & low_bits(shape.sequence_bits))};
+}
+
+}  // namespace snowid

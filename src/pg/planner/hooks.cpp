@@ -1,0 +1,40 @@
+#include "pg/planner/hooks.h"
+
+#include "pg/generator/settings.h"
+#include "pg/planner/snowflake_extremes.h"
+#include "pg/planner/time_filter.h"
+
+namespace snowid {
+namespace {
+
+get_relation_info_hook_type next_relation_info_hook;
+set_rel_pathlist_hook_type next_pathlist_hook;
+
+// Runs after constant folding, and before the conditions are handed out to their tables.
+void on_relation_info(PlannerInfo* root, Oid relation, bool inheritance_parent, RelOptInfo* rel) {
+  if (next_relation_info_hook != nullptr)
+    next_relation_info_hook(root, relation, inheritance_parent, rel);
+  sort_snowflake_as_bigint(root->parse);
+  if (settings.rewrite_time_filters && rel->reloptkind == RELOPT_BASEREL)
+    add_key_conditions(root, rel);
+}
+
+void on_pathlist(PlannerInfo* root, RelOptInfo* rel, Index index, RangeTblEntry* entry) {
+  if (settings.rewrite_time_filters) correct_row_estimate(root, rel, entry);
+  if (next_pathlist_hook != nullptr) next_pathlist_hook(root, rel, index, entry);
+}
+
+}  // namespace
+
+// Answers nothing. The planner calls it while it folds constants, and that loads the library in
+// time for the hooks to see a backend's first query.
+SQL_FUNCTION(snowid_planner_support) { PG_RETURN_POINTER(nullptr); }
+
+void install_planner_hooks() {
+  next_relation_info_hook = get_relation_info_hook;
+  get_relation_info_hook = on_relation_info;
+  next_pathlist_hook = set_rel_pathlist_hook;
+  set_rel_pathlist_hook = on_pathlist;
+}
+
+}  // namespace snowid

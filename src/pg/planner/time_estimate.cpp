@@ -1,0 +1,208 @@
+// Row estimates for time filters. Left alone, the planner multiplies a guess for the filter with
+// an estimate for the key condition, though they say the same, and it cannot see inside a histogram
+// bucket of a type wider than bigint. So we decode the key's statistics into times.
+#include <cmath>
+
+#include "pg/planner/hooks.h"
+#include "pg/planner/time_filter.h"
+#include "pg/support/datums.h"
+
+namespace snowid {
+namespace {
+
+// The ticks that pass all filters on one key, first and last included.
+struct Window {
+  PGFunction decoder;
+  MaybeDatum layout;
+  double tick_us;
+  double first = -HUGE_VAL;
+  double last = HUGE_VAL;
+
+  std::optional<double> tick_of(Datum key) const {
+    const MaybeDatum time = call_nullable(decoder, key, layout);
+    if (!time) return std::nullopt;
+    return static_cast<double>(DatumGetTimestampTz(*time)) / tick_us;
+  }
+
+  double share_of(double from, double to) const {
+    return std::max(std::min(to, last) - std::max(from, first) + 1, 0.0) / (to - from + 1);
+  }
+};
+
+MaybeDatum estimated_value(PlannerInfo* root, Expr* expression) {
+  if (expression == nullptr) return std::nullopt;
+  Node* node = estimate_expression_value(root, reinterpret_cast<Node*>(expression));
+  if (!IsA(node, Const) || castNode(Const, node)->constisnull) return std::nullopt;
+  return castNode(Const, node)->constvalue;
+}
+
+std::optional<Window> open_window(PlannerInfo* root, const TimeFilter& filter) {
+  const MaybeDatum layout = estimated_value(root, filter.layout());
+  if (filter.layout() != nullptr && !layout) return std::nullopt;
+  const int64_t tick = layout ? tick_ms(value_of<Layout>(*layout).tick) : filter.decoder->tick_ms;
+  return Window{filter.decoder->function, layout, static_cast<double>(tick) * 1000};
+}
+
+std::optional<Window> narrow(PlannerInfo* root, Window window, const TimeFilter& filter) {
+  const MaybeDatum instant = estimated_value(root, filter_instant(filter));
+  if (!instant) return std::nullopt;
+  const double tick = static_cast<double>(DatumGetTimestampTz(*instant)) / window.tick_us;
+  if (filter.bounds(Edge::lowest)) {
+    const bool exclusive = filter.strategy == BTGreaterStrategyNumber;
+    window.first = std::max(window.first, exclusive ? std::floor(tick) + 1 : std::ceil(tick));
+  }
+  if (filter.bounds(Edge::highest)) window.last = std::min(window.last, std::floor(tick));
+  return window;
+}
+
+// Takes in a bound that the query puts on the key itself, as keyset paging does.
+bool narrow_by_key(PlannerInfo* root, Window& window, Expr* key, Node* condition) {
+  if (!is_opclause(condition)) return false;
+  const auto* comparison = castNode(OpExpr, condition);
+  if (list_length(comparison->args) != 2 || !equal(linitial(comparison->args), key)) return false;
+  auto* bound = static_cast<Expr*>(lsecond(comparison->args));
+  const Oid type = exprType(reinterpret_cast<Node*>(key));
+  const int strategy = get_op_opfamily_strategy(comparison->opno, btree_family(type));
+  if (strategy == InvalidStrategy || strategy == BTEqualStrategyNumber) return false;
+  if (exprType(reinterpret_cast<Node*>(bound)) != type) return false;
+
+  const MaybeDatum value = estimated_value(root, bound);
+  const auto tick = value ? window.tick_of(*value) : std::nullopt;
+  if (!tick) return false;
+  if (strategy > BTEqualStrategyNumber) window.first = std::max(window.first, *tick);
+  if (strategy < BTEqualStrategyNumber) window.last = std::min(window.last, *tick);
+  return true;
+}
+
+double share_of_rows(const VariableStatData& key, const Window& window, double planners_share) {
+  HeapTuple statistics = key.statsTuple;
+  double share = 0;
+  double in_histogram = 1 - reinterpret_cast<Form_pg_statistic>(GETSTRUCT(statistics))->stanullfrac;
+  AttStatsSlot slot;
+  if (get_attstatsslot(&slot, statistics, STATISTIC_KIND_MCV, InvalidOid,
+                       ATTSTATSSLOT_VALUES | ATTSTATSSLOT_NUMBERS)) {
+    for (int i = 0; i < slot.nvalues; ++i) {
+      in_histogram -= slot.numbers[i];
+      const auto tick = window.tick_of(slot.values[i]);
+      if (tick) share += slot.numbers[i] * window.share_of(*tick, *tick);
+    }
+    free_attstatsslot(&slot);
+  }
+  if (get_attstatsslot(&slot, statistics, STATISTIC_KIND_HISTOGRAM, InvalidOid,
+                       ATTSTATSSLOT_VALUES)) {
+    const double per_bucket = in_histogram / std::max(slot.nvalues - 1, 1);
+    double newest = -HUGE_VAL;
+    std::optional<double> from;
+    for (int i = 0; i < slot.nvalues; ++i) {
+      const auto to = window.tick_of(slot.values[i]);
+      if (from && to) share += per_bucket * window.share_of(*from, *to);
+      newest = to.value_or(newest);
+      from = to;
+    }
+    // For rows newer than the statistics, the planner has looked at the end of the index. Except
+    // with a bigint its answer is a whole half bucket, and so a last resort.
+    if ((key.vartype == INT8OID ? window.last : window.first) > newest) {
+      share = std::max(share, std::min(planners_share, per_bucket));
+    }
+    free_attstatsslot(&slot);
+  }
+  return share;
+}
+
+Node* clause_of(const ListCell* cell) {
+  return reinterpret_cast<Node*>(lfirst_node(RestrictInfo, cell)->clause);
+}
+
+// Takes the filters on the same key as `first`, and their key conditions, out of `restrictions`.
+// Returns the share of rows that pass them.
+double take_filters(PlannerInfo* root, const RelOptInfo* rel, const TimeFilter& first,
+                    List*& restrictions) {
+  std::optional<Window> window = open_window(root, first);
+  List* on_key = NIL;
+  ListCell* cell = nullptr;
+  foreach (cell, restrictions) {
+    const auto filter = match_time_filter(root, rel, clause_of(cell));
+    if (!filter || !equal(filter->call, first.call)) continue;
+    if (window) window = narrow(root, *window, *filter);
+    on_key = list_concat(on_key, key_conditions(root, *filter));
+    restrictions = foreach_delete_current(restrictions, cell);
+  }
+
+  const int relid = static_cast<int>(rel->relid);
+  VariableStatData key;
+  examine_variable(root, reinterpret_cast<Node*>(first.key()), relid, &key);
+  if (!HeapTupleIsValid(key.statsTuple)) window.reset();
+  foreach (cell, restrictions) {
+    Node* condition = clause_of(cell);
+    if (list_member(on_key, condition) ||
+        (window && narrow_by_key(root, *window, first.key(), condition))) {
+      on_key = list_append_unique(on_key, condition);
+      restrictions = foreach_delete_current(restrictions, cell);
+    }
+  }
+
+  double share = clauselist_selectivity(root, on_key, relid, JOIN_INNER, nullptr);
+  if (window) share = share_of_rows(key, *window, share);
+  ReleaseVariableStats(key);
+  return std::clamp(share, 0.0, 1.0);
+}
+
+std::optional<TimeFilter> first_filter(PlannerInfo* root, const RelOptInfo* rel,
+                                       const List* restrictions) {
+  const ListCell* cell = nullptr;
+  foreach (cell, restrictions) {
+    if (const auto filter = match_time_filter(root, rel, clause_of(cell))) return filter;
+  }
+  return std::nullopt;
+}
+
+// The children have been corrected already.
+double rows_of_children(const PlannerInfo* root, const RelOptInfo* parent) {
+  double rows = 0;
+  const ListCell* cell = nullptr;
+  foreach (cell, root->append_rel_list) {
+    const auto* link = lfirst_node(AppendRelInfo, cell);
+    const RelOptInfo* child = root->simple_rel_array[link->child_relid];
+    if (link->parent_relid == parent->relid && child != nullptr) rows += child->rows;
+  }
+  return clamp_row_est(rows);
+}
+
+}  // namespace
+
+// The scans' costs stand: they come from the conditions that each index uses, not from the rows.
+void correct_row_estimate(PlannerInfo* root, RelOptInfo* rel, const RangeTblEntry* entry) {
+  if (entry->rtekind != RTE_RELATION || entry->tablesample != nullptr || rel->fdwroutine != nullptr)
+    return;
+  if (!first_filter(root, rel, rel->baserestrictinfo) || IS_DUMMY_REL(rel)) return;
+  if (entry->inh) {
+    rel->rows = rows_of_children(root, rel);
+    return;
+  }
+
+  List* others = list_copy(rel->baserestrictinfo);
+  double in_time = rel->tuples;
+  while (const auto filter = first_filter(root, rel, others)) {
+    in_time *= take_filters(root, rel, *filter, others);
+  }
+  const auto rows_passing = [&](List* conditions) {
+    const int relid = static_cast<int>(rel->relid);
+    return clamp_row_est(in_time *
+                         clauselist_selectivity(root, conditions, relid, JOIN_INNER, nullptr));
+  };
+
+  const double old_rows = rel->rows;
+  rel->rows = rows_passing(others);
+  ListCell* cell = nullptr;
+  foreach (cell, rel->ppilist) {
+    auto* joined = lfirst_node(ParamPathInfo, cell);
+    joined->ppi_rows = rows_passing(list_concat_copy(joined->ppi_clauses, others));
+  }
+  foreach (cell, list_concat_copy(rel->pathlist, rel->partial_pathlist)) {
+    auto* path = static_cast<Path*>(lfirst(cell));
+    path->rows = path->param_info != nullptr ? path->param_info->ppi_rows
+                                             : clamp_row_est(path->rows / old_rows * rel->rows);
+  }
+}
+
+}  // namespace snowid

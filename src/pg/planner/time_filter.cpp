@@ -1,0 +1,188 @@
+// Adds to each time filter the condition on the key that it implies, for indexes and partitions.
+// The filter stays, because the key's range also holds values that have no time (negative numbers,
+// random UUIDs), and because an index or a partition key on the decoder needs it.
+#include "pg/planner/time_filter.h"
+
+#include "pg/planner/hooks.h"
+#include "pg/support/datums.h"
+
+namespace snowid {
+
+extern "C" {
+PGDLLEXPORT Datum snowid_snowflake_timestamp(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_ulid_timestamp(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_uuidv7_timestamp(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_ksuid_timestamp(PG_FUNCTION_ARGS);
+}
+
+namespace {
+
+constexpr Decoder kDecoders[] = {
+    {snowid_snowflake_timestamp, "snowflake_min", "snowflake_max", tick_ms(kDefaultLayout.tick)},
+    {snowid_ulid_timestamp, "ulid_min", "ulid_max", 1},
+    {snowid_uuidv7_timestamp, "uuidv7_min", "uuidv7_max", 1},
+    {snowid_ksuid_timestamp, "ksuid_min", "ksuid_max", Ksuid::kTickMs},
+};
+
+template <class Value>
+Node* as_node(Value* value) {
+  return reinterpret_cast<Node*>(value);
+}
+
+// The tests that need no catalog come first, since every query's conditions pass through here.
+const Decoder* match_decoder(Node* node, const RelOptInfo* rel) {
+  if (!IsA(node, FuncExpr)) return nullptr;
+  const auto* call = castNode(FuncExpr, node);
+  if (call->funcresulttype != TIMESTAMPTZOID || call->funcid < FirstNormalObjectId ||
+      call->args == NIL) {
+    return nullptr;
+  }
+  Node* key = static_cast<Node*>(linitial(call->args));
+  while (IsA(key, RelabelType)) key = as_node(castNode(RelabelType, key)->arg);
+  if (!IsA(key, Var) || static_cast<Index>(castNode(Var, key)->varno) != rel->relid) return nullptr;
+  if (!OidIsValid(get_func_support(call->funcid))) return nullptr;
+
+  const PGFunction function = c_function(call->funcid);
+  for (const Decoder& decoder : kDecoders) {
+    if (decoder.function == function) return &decoder;
+  }
+  return nullptr;
+}
+
+// Whether an index scan of `rel` can compute the expression once, with the same result. It would do
+// so for rows of other tables that the filter never sees, so nothing on those may be able to fail.
+bool is_fixed_for_scan(PlannerInfo* root, const RelOptInfo* rel, Expr* expression) {
+  Node* node = as_node(expression);
+  return !contain_volatile_functions(node) && !contain_subplans(node) &&
+         !(contain_var_clause(node) && contain_leaked_vars(node)) &&
+         !bms_is_member(static_cast<int>(rel->relid), pull_varnos(root, node));
+}
+
+// Calls the function of that exact signature in the decoder's schema, whatever the search path.
+Expr* call_sibling(const TimeFilter& filter, const char* name, Expr* first, Expr* second) {
+  if (first == nullptr) return nullptr;
+  List* arguments = list_make1(copyObjectImpl(first));
+  if (second != nullptr) arguments = lappend(arguments, copyObjectImpl(second));
+  const Oid types[] = {getBaseType(exprType(as_node(first))),
+                       second != nullptr ? getBaseType(exprType(as_node(second))) : InvalidOid};
+  const Oid function =
+      GetSysCacheOid3(PROCNAMEARGSNSP, Anum_pg_proc_oid, CStringGetDatum(name),
+                      PointerGetDatum(buildoidvector(types, list_length(arguments))),
+                      ObjectIdGetDatum(get_func_namespace(filter.call->funcid)));
+  if (!OidIsValid(function) || !may_execute(function)) return nullptr;
+  return &makeFuncExpr(function, get_func_rettype(function), arguments, InvalidOid, InvalidOid,
+                       COERCE_EXPLICIT_CALL)
+              ->xpr;
+}
+
+// Only a list's own members count: each of them must be true, even in an outer join's ON.
+List* with_key_conditions(PlannerInfo* root, const RelOptInfo* rel, List* conditions) {
+  for (int i = 0, count = list_length(conditions); i < count; ++i) {
+    const auto filter = match_time_filter(root, rel, static_cast<Node*>(list_nth(conditions, i)));
+    if (filter) conditions = list_concat_unique(conditions, key_conditions(root, *filter));
+  }
+  return conditions;
+}
+
+void add_in_join_tree(PlannerInfo* root, const RelOptInfo* rel, Node* tree) {
+  check_stack_depth();
+  Node** conditions = nullptr;
+  if (IsA(tree, FromExpr)) {
+    FromExpr* from = castNode(FromExpr, tree);
+    ListCell* cell = nullptr;
+    foreach (cell, from->fromlist) add_in_join_tree(root, rel, static_cast<Node*>(lfirst(cell)));
+    conditions = &from->quals;
+  } else if (IsA(tree, JoinExpr)) {
+    JoinExpr* join = castNode(JoinExpr, tree);
+    add_in_join_tree(root, rel, join->larg);
+    add_in_join_tree(root, rel, join->rarg);
+    // A merged full join takes no extra condition, and no index could use one.
+    if (join->jointype != JOIN_FULL) conditions = &join->quals;
+  }
+  if (conditions != nullptr && *conditions != nullptr && IsA(*conditions, List)) {
+    *conditions = as_node(with_key_conditions(root, rel, castNode(List, *conditions)));
+  }
+}
+
+Datum instant_datum(FunctionCallInfo fcinfo, TimestampTz time) {
+  const bool just_before = PG_GETARG_BOOL(1) && !TIMESTAMP_NOT_FINITE(time) && time > MIN_TIMESTAMP;
+  PG_RETURN_TIMESTAMPTZ(just_before ? time - 1 : time);
+}
+
+}  // namespace
+
+SQL_FUNCTION(snowid_timestamptz_instant) { return instant_datum(fcinfo, PG_GETARG_TIMESTAMPTZ(0)); }
+
+// A comparison never fails on a value beyond timestamptz, so these two give an infinity for one.
+SQL_FUNCTION(snowid_timestamp_instant) {
+  int overflow = 0;
+  return instant_datum(fcinfo,
+                       timestamp2timestamptz_opt_overflow(PG_GETARG_TIMESTAMP(0), &overflow));
+}
+
+SQL_FUNCTION(snowid_date_instant) {
+  int overflow = 0;
+  return instant_datum(fcinfo, date2timestamptz_opt_overflow(PG_GETARG_DATEADT(0), &overflow));
+}
+
+std::optional<TimeFilter> match_time_filter(PlannerInfo* root, const RelOptInfo* rel,
+                                            Node* condition) {
+  if (!IsA(condition, OpExpr)) return std::nullopt;
+  const auto* comparison = castNode(OpExpr, condition);
+  if (list_length(comparison->args) != 2) return std::nullopt;
+
+  for (const int side : {0, 1}) {
+    auto* operand = static_cast<Node*>(list_nth(comparison->args, side));
+    const Decoder* decoder = match_decoder(operand, rel);
+    if (decoder == nullptr) continue;
+    const int strategy = get_op_opfamily_strategy(comparison->opno, btree_family(TIMESTAMPTZOID));
+    const TimeFilter filter{decoder, castNode(FuncExpr, operand),
+                            side == 0 ? strategy : BTMaxStrategyNumber + 1 - strategy,
+                            static_cast<Expr*>(list_nth(comparison->args, 1 - side))};
+    if (strategy != InvalidStrategy && is_fixed_for_scan(root, rel, filter.value) &&
+        is_fixed_for_scan(root, rel, filter.layout())) {
+      return filter;
+    }
+  }
+  return std::nullopt;
+}
+
+// Without the step back, "< midnight" would reach one tick into the next day's partition.
+Expr* filter_instant(const TimeFilter& filter) {
+  const bool just_before = filter.strategy == BTLessStrategyNumber;
+  if (!just_before && exprType(as_node(filter.value)) == TIMESTAMPTZOID) return filter.value;
+  return call_sibling(filter, "snowid_instant", filter.value,
+                      reinterpret_cast<Expr*>(makeBoolConst(just_before, false)));
+}
+
+List* key_conditions(PlannerInfo* root, const TimeFilter& filter) {
+  const Oid key_type = getBaseType(exprType(as_node(filter.key())));
+  List* conditions = NIL;
+  for (const Edge edge : {Edge::lowest, Edge::highest}) {
+    if (!filter.bounds(edge)) continue;
+    const bool lowest = edge == Edge::lowest;
+    Expr* bound = call_sibling(filter, lowest ? filter.decoder->min_name : filter.decoder->max_name,
+                               filter_instant(filter), filter.layout());
+    if (bound == nullptr) continue;
+    // From ulid to uuid, for a ULID in a uuid column. Folding drops it in every other case.
+    bound = &makeRelabelType(bound, key_type, -1, InvalidOid, COERCE_IMPLICIT_CAST)->xpr;
+    const Oid comparison =
+        btree_operator(key_type, lowest ? BTGreaterEqualStrategyNumber : BTLessEqualStrategyNumber);
+    Expr* condition =
+        make_opclause(comparison, BOOLOID, false, static_cast<Expr*>(copyObjectImpl(filter.key())),
+                      bound, InvalidOid, InvalidOid);
+    conditions = lappend(conditions, eval_const_expressions(root, as_node(condition)));
+  }
+  return conditions;
+}
+
+void add_key_conditions(PlannerInfo* root, const RelOptInfo* rel) {
+  if (root->parse->jointree == nullptr) return;  // CREATE INDEX and CLUSTER plan without one
+  add_in_join_tree(root, rel, as_node(root->parse->jointree));
+  ListCell* policy = nullptr;
+  foreach (policy, root->simple_rte_array[rel->relid]->securityQuals) {
+    lfirst(policy) = with_key_conditions(root, rel, static_cast<List*>(lfirst(policy)));
+  }
+}
+
+}  // namespace snowid

@@ -1,0 +1,106 @@
+// Snowflakes, as numbers and as short IDs.
+#include "pg/generator/issue.h"
+#include "pg/support/errors.h"
+
+namespace snowid {
+namespace {
+
+constexpr int64_t kNoIdYet = -1;
+int64_t last_id = kNoIdYet;
+
+// Kept from the last call, since working it out takes a tenth of an ID's time.
+const TicketShape& shape_of(const Layout& layout) {
+  static Layout last_layout = kDefaultLayout;
+  static TicketShape shape = kDefaultLayout.shape();
+  if (unlikely(memcmp(&layout, &last_layout, sizeof layout) != 0)) {
+    last_layout = layout;
+    shape = layout.shape();
+  }
+  return shape;
+}
+
+int64_t next_id(FunctionCallInfo fcinfo, const Layout& layout) {
+  last_id = layout.pack(issue_parts(fcinfo, shape_of(layout), layout.worker_bits));
+  return last_id;
+}
+
+void require_fit(const char* field, int64_t value, int bits, const Layout& layout) {
+  if (value >> bits == 0) return;
+  ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
+          errmsg("%s " INT64_FORMAT " is out of range for %s", field, value, layout_text(layout)),
+          errdetail("Its %d bits hold 0 to " UINT64_FORMAT ".", bits, low_bits(bits)));
+}
+
+Datum bound_datum(FunctionCallInfo fcinfo, Edge edge) {
+  PG_RETURN_INT64(layout_argument(fcinfo, 1).bound_of({time_argument(fcinfo, 0), edge}));
+}
+
+}  // namespace
+
+SQL_FUNCTION(snowid_snowflake_nextval) {
+  PG_RETURN_INT64(next_id(fcinfo, layout_argument(fcinfo, 0)));
+}
+
+SQL_FUNCTION(snowid_snowflake_currval) {
+  if (last_id == kNoIdYet) {
+    ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+            errmsg("snowflake_currval is not yet defined in this session"),
+            errhint("Call snowflake_nextval() first, or use INSERT ... RETURNING."));
+  }
+  PG_RETURN_INT64(last_id);
+}
+
+SQL_FUNCTION(snowid_snowflake_decode) {
+  return parts_datum(fcinfo, layout_argument(fcinfo, 1).unpack(PG_GETARG_INT64(0)));
+}
+
+SQL_FUNCTION(snowid_snowflake_timestamp) {
+  const std::optional<Parts> parts = layout_argument(fcinfo, 1).unpack(PG_GETARG_INT64(0));
+  if (!parts) PG_RETURN_NULL();
+  return time_datum(parts->time_ms);
+}
+
+SQL_FUNCTION(snowid_snowflake_min) { return bound_datum(fcinfo, Edge::lowest); }
+SQL_FUNCTION(snowid_snowflake_max) { return bound_datum(fcinfo, Edge::highest); }
+
+SQL_FUNCTION(snowid_snowflake_make) {
+  const Layout& layout = layout_argument(fcinfo, 3);
+  const int64_t time_ms = time_argument(fcinfo, 0);
+  const int64_t worker = PG_GETARG_INT64(1);
+  const int64_t sequence = PG_GETARG_INT64(2);
+  if (!layout.range().holds(time_ms)) {
+    refuse_time(layout_text(layout), PG_GETARG_TIMESTAMPTZ(0), layout.range());
+  }
+  require_fit("worker id", worker, layout.worker_bits, layout);
+  require_fit("sequence", sequence, layout.sequence_bits, layout);
+  PG_RETURN_INT64(layout.pack({time_ms, worker, static_cast<int32_t>(sequence)}));
+}
+
+SQL_FUNCTION(snowid_snowflake_in) {
+  PG_RETURN_INT64(
+      parse_pasted("type snowflake", PG_GETARG_CSTRING(0), parse_decimal, fcinfo->context));
+}
+
+SQL_FUNCTION(snowid_snowflake_recv) {
+  const auto bytes = binary_value<Bytes<8>>("type snowflake", message_argument(fcinfo));
+  PG_RETURN_UINT64(load_word(bytes.data()));
+}
+
+SQL_FUNCTION(snowid_shortid_generate) {
+  const Layout& layout = layout_argument(fcinfo, 0);
+  return text_datum(print_shortid(layout, next_id(fcinfo, layout)).view());
+}
+
+SQL_FUNCTION(snowid_shortid_encode) {
+  const Layout& layout = layout_argument(fcinfo, 1);
+  require_id_in_layout(layout, PG_GETARG_INT64(0));
+  return text_datum(print_shortid(layout, PG_GETARG_INT64(0)).view());
+}
+
+SQL_FUNCTION(snowid_shortid_decode) {
+  const Layout& layout = layout_argument(fcinfo, 1);
+  const auto parse = [&](std::string_view input) { return parse_shortid(layout, input); };
+  PG_RETURN_INT64(parse_pasted("a short ID", text_argument(fcinfo, 0), parse));
+}
+
+}  // namespace snowid
