@@ -18,6 +18,13 @@ template <size_t Size>
 using Bytes = std::array<uint8_t, Size>;
 using Bytes16 = Bytes<16>;
 
+template <size_t Size>
+Bytes<Size> filled_with(uint8_t byte) {
+  Bytes<Size> bytes;
+  bytes.fill(byte);
+  return bytes;
+}
+
 constexpr uint64_t low_bits(int count) { return (uint64_t{1} << count) - 1; }
 
 constexpr uint64_t big_endian(uint64_t word) {

@@ -5,6 +5,7 @@
 #include "core/format/inspect.h"
 #include "core/text/base32.h"
 #include "core/text/id_text.h"
+#include "core/text/layout_text.h"
 
 namespace snowid::fuzz {
 

@@ -1,7 +1,8 @@
-#include "core/format/formats.h"
-
 #include <gtest/gtest.h>
 
+#include "core/format/flake.h"
+#include "core/format/ksuid.h"
+#include "core/format/uuid.h"
 #include "samples.h"
 
 namespace snowid {
@@ -15,16 +16,16 @@ void check_bounds(int64_t tick) {
     const int64_t time = samples.between(kRange.first_ms, kRange.last_ms);
     const auto id = Format::stamp(time, samples.bytes<sizeof(typename Format::Id)>());
     ASSERT_EQ(Format::time_ms(id), time / tick * tick);
-    ASSERT_LE(bound_of<Format>({time, Edge::lowest}), id);
-    ASSERT_GE(bound_of<Format>({time, Edge::highest}), id);
+    ASSERT_LE(Format::bound_of({time, Edge::lowest}), id);
+    ASSERT_GE(Format::bound_of({time, Edge::highest}), id);
     if (!kRange.holds(time + tick)) continue;
-    ASSERT_LT(bound_of<Format>({time, Edge::highest}),
-              bound_of<Format>({time + tick, Edge::lowest}));
+    ASSERT_LT(Format::bound_of({time, Edge::highest}),
+              Format::bound_of({time + tick, Edge::lowest}));
   }
-  EXPECT_EQ(bound_of<Format>({kRange.first_ms - 1, Edge::highest}),
-            bound_of<Format>({kRange.first_ms, Edge::lowest}));
-  EXPECT_EQ(bound_of<Format>({kRange.last_ms + 1, Edge::lowest}),
-            bound_of<Format>({kRange.last_ms, Edge::highest}));
+  EXPECT_EQ(Format::bound_of({kRange.first_ms - 1, Edge::highest}),
+            Format::bound_of({kRange.first_ms, Edge::lowest}));
+  EXPECT_EQ(Format::bound_of({kRange.last_ms + 1, Edge::lowest}),
+            Format::bound_of({kRange.last_ms, Edge::highest}));
 }
 
 TEST(Bounds, HoldEveryUlid) { check_bounds<Ulid>(1); }

@@ -4,7 +4,7 @@
 #include <random>
 #include <string>
 
-#include "core/format/layout.h"
+#include "core/text/layout_text.h"
 
 namespace snowid {
 

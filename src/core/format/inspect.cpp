@@ -1,5 +1,7 @@
 #include "core/format/inspect.h"
 
+#include "core/format/flake.h"
+#include "core/format/uuid.h"
 #include "core/text/base62.h"
 #include "core/text/id_text.h"
 

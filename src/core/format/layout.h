@@ -1,13 +1,13 @@
-// How a Snowflake divides a bigint between time, worker and sequence.
+// How a Snowflake divides a bigint between time, worker and sequence. The default layout:
+//
+//   | 0 | ms since 2025-01-01: 41 | worker: 10 | sequence: 12 |
 #pragma once
 
 #include <algorithm>
 #include <optional>
 
 #include "core/bytes.h"
-#include "core/generator/ticket.h"
-#include "core/text/parsing.h"
-#include "core/time_range.h"
+#include "core/tick.h"
 
 namespace snowid {
 
@@ -86,12 +86,5 @@ inline constexpr Preset kPresets[] = {
     {"sanic7", {1'451'606'400'000, Tick::s1, 31, 0, 10}},
 };
 inline constexpr Layout kDefaultLayout = kPresets[0].layout;
-
-// A preset's name, or "epoch=2024-01-01 tick=1ms time=41 worker=10 sequence=12".
-Parsed<Layout> parse_layout(std::string_view text);
-
-using LayoutText = std::array<char, 80>;  // ends in a zero byte
-LayoutText describe_layout(const Layout& layout);
-LayoutText print_layout(const Layout& layout);
 
 }  // namespace snowid

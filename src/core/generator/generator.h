@@ -15,6 +15,8 @@ static_assert(std::atomic<uint64_t>::is_always_lock_free);
 template <class Value>
 using PerShape = std::array<std::array<Value, kMostSequenceBits + 1>, kTickCount>;
 
+// Invariant: a guard only rises, by one compare-and-swap for each claim, so no two backends get the
+// same ticket. rewind() is the one exception.
 struct Guards {
   PerShape<std::atomic<uint64_t>> last_ticket{};
   std::atomic<uint64_t> generation{};  // raised to make backends drop what they hold
@@ -56,6 +58,8 @@ struct Policy {
 // horizon after it has durably moved it past that time.
 class Generator {
  public:
+  // Invariant: a ticket is issued only between the database's floor and a horizon that is already
+  // stored. One that turns out to be below the floor is thrown away, and the next starts there.
   template <class Server>
   Step next(Guards& guards, const Server& server, const TicketShape& shape, Policy policy) {
     for (;;) {
@@ -84,6 +88,7 @@ class Generator {
     uint64_t end_ticket;
   };
 
+  // Invariant: a run ends with its tick, so an idle backend never serves an ID with a stale time.
   bool may_serve(const Run& run, Tick tick, int64_t now_ms, Policy policy) const {
     return run.time_ms >= horizon_.floor_ms && now_ms < run.time_ms + tick_ms(tick) &&
            run.time_ms - now_ms <= policy.max_drift_ms;

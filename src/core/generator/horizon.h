@@ -1,5 +1,5 @@
 // A database's horizon is a stored time that none of its IDs has reached. The guards die with the
-// server, so the next run of the server starts from the horizon.
+// server, so after a restart IDs go on from the horizon.
 #pragma once
 
 #include <algorithm>
@@ -35,8 +35,9 @@ struct Horizon {
   }
 };
 
-// The horizons that this run of the server wrote. Any other stored value comes from a crash, a
-// restore or a copy, and is a floor. That makes it safe to forget a database.
+// The horizons that the server has written since it started. Invariant: any other stored value is a
+// floor, since it comes from a crash, a restore or a copy, whose IDs the guards never saw. That
+// makes it safe to forget a database.
 class HorizonMemory {
  public:
   static constexpr size_t kDatabases = 64;

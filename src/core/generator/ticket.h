@@ -5,36 +5,9 @@
 #include <algorithm>
 
 #include "core/bytes.h"
-#include "core/time_range.h"
+#include "core/tick.h"
 
 namespace snowid {
-
-enum class Tick : uint8_t { ms1, ms10, ms100, s1 };
-constexpr size_t kTickCount = 4;
-constexpr int kMostSequenceBits = 20;
-
-inline constexpr int64_t kTickMs[kTickCount] = {1, 10, 100, 1000};
-constexpr int64_t tick_ms(Tick tick) { return kTickMs[static_cast<size_t>(tick)]; }
-
-// A division by a constant is several times faster than one by tick_ms().
-constexpr int64_t whole_ticks(Tick tick, int64_t ms) {
-  switch (tick) {
-    case Tick::ms1:
-      return ms;
-    case Tick::ms10:
-      return ms / 10;
-    case Tick::ms100:
-      return ms / 100;
-    default:
-      return ms / 1000;
-  }
-}
-
-struct TicketShape {
-  Tick tick;
-  int sequence_bits;
-  TimeRange range;
-};
 
 enum class Verdict : uint8_t { issue, tick_used_up, clock_behind, before_epoch, past_end };
 
@@ -45,7 +18,9 @@ struct Step {
   int64_t now_ms;
 };
 
-// No ticket's time is below `floor_ms`, or more than `max_drift_ms` ahead of the clock.
+// Invariant: an issued ticket is above `last`, and its time is neither below `floor_ms` nor more
+// than `max_drift_ms` ahead of the clock. A used-up tick waits for the next, so load alone never
+// carries an ID into the future.
 constexpr Step next_ticket(const TicketShape& shape, uint64_t last, int64_t now_ms,
                            int64_t floor_ms, int64_t max_drift_ms) {
   if (now_ms < shape.range.first_ms) return {Verdict::before_epoch, 0, now_ms, now_ms};

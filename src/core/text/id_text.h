@@ -1,7 +1,7 @@
 // The text of each format. The parsers take text that is already trimmed.
 #pragma once
 
-#include "core/format/formats.h"
+#include "core/format/ksuid.h"
 #include "core/format/layout.h"
 #include "core/text/parsing.h"
 

@@ -1,10 +1,10 @@
+#include "core/text/layout_text.h"
+
 #include <strings.h>
 
 #include <chrono>
 #include <cinttypes>
 #include <cstdio>
-
-#include "core/format/layout.h"
 
 namespace snowid {
 namespace {

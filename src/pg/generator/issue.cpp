@@ -3,6 +3,7 @@
 #include "pg/generator/horizon_store.h"
 #include "pg/generator/settings.h"
 #include "pg/generator/shared.h"
+#include "pg/generator/worker_id.h"
 #include "pg/support/errors.h"
 
 namespace snowid {

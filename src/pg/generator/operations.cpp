@@ -4,6 +4,7 @@
 #include "pg/generator/issue.h"
 #include "pg/generator/settings.h"
 #include "pg/generator/shared.h"
+#include "pg/generator/worker_id.h"
 #include "pg/support/errors.h"
 
 namespace snowid {
@@ -41,6 +42,8 @@ SQL_FUNCTION(snowid_snowflake_advance) {
   require_id_in_layout(layout, PG_GETARG_INT64(0));
   const int64_t next_tick_ms = layout.unpack(PG_GETARG_INT64(0))->time_ms + tick_ms(layout.tick);
 
+  // Invariant: the store comes before the new generation. A backend that sees the generation then
+  // reads the new horizon, and one that read the old horizon has yet to see the generation.
   store_horizon(lock_horizon(fcinfo->flinfo->fn_oid).advanced_to(next_tick_ms));
   ++shared().guards.generation;
   unlock_horizon();

@@ -9,11 +9,10 @@
 // than NULL, and NULL stands for the value kNoRows.
 #include "pg/planner/snowflake_extremes.h"
 
-#include "pg/planner/hooks.h"
+#include "core/time_range.h"
+#include "pg/support/catalog.h"
 
 namespace snowid {
-
-extern "C" PGDLLEXPORT Datum snowid_snowflake_in(PG_FUNCTION_ARGS);
 
 namespace {
 

@@ -3,8 +3,8 @@
 // bucket of a type wider than bigint. So we decode the key's statistics into times.
 #include <cmath>
 
-#include "pg/planner/hooks.h"
 #include "pg/planner/time_filter.h"
+#include "pg/support/catalog.h"
 #include "pg/support/datums.h"
 
 namespace snowid {

@@ -3,17 +3,10 @@
 // random UUIDs), and because an index or a partition key on the decoder needs it.
 #include "pg/planner/time_filter.h"
 
-#include "pg/planner/hooks.h"
+#include "pg/support/catalog.h"
 #include "pg/support/datums.h"
 
 namespace snowid {
-
-extern "C" {
-PGDLLEXPORT Datum snowid_snowflake_timestamp(PG_FUNCTION_ARGS);
-PGDLLEXPORT Datum snowid_ulid_timestamp(PG_FUNCTION_ARGS);
-PGDLLEXPORT Datum snowid_uuidv7_timestamp(PG_FUNCTION_ARGS);
-PGDLLEXPORT Datum snowid_ksuid_timestamp(PG_FUNCTION_ARGS);
-}
 
 namespace {
 
@@ -23,11 +16,6 @@ constexpr Decoder kDecoders[] = {
     {snowid_uuidv7_timestamp, "uuidv7_min", "uuidv7_max", 1},
     {snowid_ksuid_timestamp, "ksuid_min", "ksuid_max", Ksuid::kTickMs},
 };
-
-template <class Value>
-Node* as_node(Value* value) {
-  return reinterpret_cast<Node*>(value);
-}
 
 // The tests that need no catalog come first, since every query's conditions pass through here.
 const Decoder* match_decoder(Node* node, const RelOptInfo* rel) {

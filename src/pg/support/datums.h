@@ -1,8 +1,10 @@
 // Between the core's values and the server's.
 #pragma once
 
-#include "core/format/layout.h"
+#include "core/format/flake.h"
+#include "core/format/uuid.h"
 #include "core/text/id_text.h"
+#include "core/text/layout_text.h"
 #include "pg/support/postgres_api.h"
 
 namespace snowid {
@@ -52,6 +54,9 @@ Datum copy_to_datum(const Value& value) {
   return PointerGetDatum(new (palloc(sizeof value)) Value(value));
 }
 
+// The time of a wide ID and the first bits after it, which nearly always decide the order.
+inline uint64_t leading_word(Datum id) { return load_word(value_of<Bytes<8>>(id).data()); }
+
 // One C function serves the SQL functions with and without a layout.
 inline const Layout& layout_argument(FunctionCallInfo fcinfo, int index) {
   return PG_NARGS() > index ? argument<Layout>(fcinfo, index) : kDefaultLayout;
@@ -71,6 +76,10 @@ using MaybeDatum = std::optional<Datum>;
 inline Datum return_maybe(FunctionCallInfo fcinfo, MaybeDatum value) {
   fcinfo->isnull = !value;
   return value.value_or(0);
+}
+
+inline Datum return_time(FunctionCallInfo fcinfo, std::optional<int64_t> unix_ms) {
+  return return_maybe(fcinfo, unix_ms ? time_datum(*unix_ms) : MaybeDatum{});
 }
 
 // A row of the calling function's result type.

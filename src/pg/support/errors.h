@@ -42,6 +42,12 @@ const char* time_text(int64_t unix_ms);
 const char* layout_text(const Layout& layout);
 
 [[noreturn]] void refuse_time(const char* what, TimestampTz time, TimeRange range);
+
+inline int64_t unix_ms_within(const char* what, TimestampTz time, TimeRange range) {
+  if (!range.holds(to_unix_ms(time))) refuse_time(what, time, range);
+  return to_unix_ms(time);
+}
+
 void require_id_in_layout(const Layout& layout, int64_t id);
 
 }  // namespace snowid

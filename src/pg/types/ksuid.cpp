@@ -1,15 +1,23 @@
 // The type ksuid.
-#include "pg/types/wide_id.h"
+#include "pg/support/entropy.h"
+#include "pg/support/errors.h"
 
 namespace snowid {
 namespace {
 
 using Id = Ksuid::Id;
 
-int compare(FunctionCallInfo fcinfo) { return compare_arguments<Id>(fcinfo); }
+int compare(FunctionCallInfo fcinfo) {
+  return memcmp(PG_GETARG_POINTER(0), PG_GETARG_POINTER(1), sizeof(Id));
+}
 
 int compare_in_sort(Datum left, Datum right, SortSupport /*unused*/) {
   return memcmp(DatumGetPointer(left), DatumGetPointer(right), sizeof(Id));
+}
+
+Datum generate_at(TimestampTz time) {
+  const int64_t time_ms = unix_ms_within(Ksuid::kName, time, Ksuid::kRange);
+  return copy_to_datum(Ksuid::stamp(time_ms, random_value<Id>()));
 }
 
 }  // namespace
@@ -24,8 +32,12 @@ SQL_FUNCTION(snowid_ksuid_out) {
   PG_RETURN_CSTRING(pnstrdup(id.characters.data(), id.length));
 }
 
-SQL_FUNCTION(snowid_ksuid_recv) { return from_binary<Ksuid>(message_argument(fcinfo)); }
-SQL_FUNCTION(snowid_ksuid_from_bytea) { return from_binary<Ksuid>(text_argument(fcinfo, 0)); }
+SQL_FUNCTION(snowid_ksuid_recv) {
+  return copy_to_datum(binary_value<Id>(Ksuid::kName, message_argument(fcinfo)));
+}
+SQL_FUNCTION(snowid_ksuid_from_bytea) {
+  return copy_to_datum(binary_value<Id>(Ksuid::kName, text_argument(fcinfo, 0)));
+}
 SQL_FUNCTION(snowid_ksuid_send) { return text_datum({PG_GETARG_POINTER(0), sizeof(Id)}); }
 
 SQL_FUNCTION(snowid_ksuid_cmp) { PG_RETURN_INT32(compare(fcinfo)); }
@@ -56,14 +68,17 @@ SQL_FUNCTION(snowid_ksuid_hash_extended) {
   return hash_any_extended(argument<Id>(fcinfo, 0).data(), sizeof(Id), PG_GETARG_INT64(1));
 }
 
-SQL_FUNCTION(snowid_ksuid_brin_distance) { return brin_distance(fcinfo); }
-
-SQL_FUNCTION(snowid_ksuid_generate) { return generate_at<Ksuid>(GetCurrentTimestamp()); }
-SQL_FUNCTION(snowid_ksuid_generate_at) { return generate_at<Ksuid>(PG_GETARG_TIMESTAMPTZ(0)); }
+SQL_FUNCTION(snowid_ksuid_generate) { return generate_at(GetCurrentTimestamp()); }
+SQL_FUNCTION(snowid_ksuid_generate_at) { return generate_at(PG_GETARG_TIMESTAMPTZ(0)); }
 SQL_FUNCTION(snowid_ksuid_timestamp) {
-  return timestamp_of<Ksuid>(fcinfo, argument<Id>(fcinfo, 0));
+  return return_time(fcinfo, Ksuid::time_ms(argument<Id>(fcinfo, 0)));
 }
-SQL_FUNCTION(snowid_ksuid_min) { return bound_datum<Ksuid>(fcinfo, Edge::lowest); }
-SQL_FUNCTION(snowid_ksuid_max) { return bound_datum<Ksuid>(fcinfo, Edge::highest); }
+
+SQL_FUNCTION(snowid_ksuid_min) {
+  return copy_to_datum(Ksuid::bound_of({time_argument(fcinfo, 0), Edge::lowest}));
+}
+SQL_FUNCTION(snowid_ksuid_max) {
+  return copy_to_datum(Ksuid::bound_of({time_argument(fcinfo, 0), Edge::highest}));
+}
 
 }  // namespace snowid

@@ -1,5 +1,6 @@
 // TypeIDs. Their specification forbids spaces, so nothing is trimmed here.
-#include "pg/types/wide_id.h"
+#include "pg/generator/random_issue.h"
+#include "pg/support/errors.h"
 
 namespace snowid {
 namespace {
@@ -17,8 +18,10 @@ TypeId typeid_argument(FunctionCallInfo fcinfo) {
 }  // namespace
 
 SQL_FUNCTION(snowid_typeid_generate) {
-  const TypeId id{prefix_argument(fcinfo, 0), generate_ordered<UuidV7>(RandomFormat::uuidv7)};
-  return text_datum(print_typeid(id).view());
+  const std::string_view prefix = prefix_argument(fcinfo, 0);
+  const uint64_t ticket = issue_random_ticket(RandomFormat::uuidv7);
+  const Bytes16 uuid = UuidV7::from_ticket(ticket, random_value<uint64_t>());
+  return text_datum(print_typeid({prefix, uuid}).view());
 }
 
 SQL_FUNCTION(snowid_typeid_format) {

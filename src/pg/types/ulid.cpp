@@ -1,6 +1,7 @@
 // The type ulid. Its comparisons, hashes and sort are those of uuid, which has the same 16 bytes.
 #include "core/text/base32.h"
-#include "pg/types/wide_id.h"
+#include "pg/generator/random_issue.h"
+#include "pg/support/errors.h"
 
 namespace snowid {
 
@@ -16,33 +17,40 @@ SQL_FUNCTION(snowid_ulid_out) {
   PG_RETURN_CSTRING(out);
 }
 
-SQL_FUNCTION(snowid_ulid_recv) { return from_binary<Ulid>(message_argument(fcinfo)); }
-SQL_FUNCTION(snowid_ulid_from_bytea) { return from_binary<Ulid>(text_argument(fcinfo, 0)); }
-
-SQL_FUNCTION(snowid_ulid_smaller) {
-  return PG_GETARG_DATUM(compare_arguments<Ulid::Id>(fcinfo) < 0 ? 0 : 1);
+SQL_FUNCTION(snowid_ulid_recv) {
+  return copy_to_datum(binary_value<Ulid::Id>(Ulid::kName, message_argument(fcinfo)));
 }
-SQL_FUNCTION(snowid_ulid_larger) {
-  return PG_GETARG_DATUM(compare_arguments<Ulid::Id>(fcinfo) > 0 ? 0 : 1);
+SQL_FUNCTION(snowid_ulid_from_bytea) {
+  return copy_to_datum(binary_value<Ulid::Id>(Ulid::kName, text_argument(fcinfo, 0)));
 }
 
-SQL_FUNCTION(snowid_ulid_brin_distance) { return brin_distance(fcinfo); }
+SQL_FUNCTION(snowid_ulid_smaller) { return PG_GETARG_DATUM(DatumGetBool(uuid_lt(fcinfo)) ? 0 : 1); }
+SQL_FUNCTION(snowid_ulid_larger) { return PG_GETARG_DATUM(DatumGetBool(uuid_gt(fcinfo)) ? 0 : 1); }
 
 SQL_FUNCTION(snowid_ulid_generate) {
-  return copy_to_datum(generate_ordered<Ulid>(RandomFormat::ulid));
+  const uint64_t ticket = issue_random_ticket(RandomFormat::ulid);
+  return copy_to_datum(Ulid::from_ticket(ticket, random_value<uint64_t>()));
 }
-SQL_FUNCTION(snowid_ulid_generate_at) { return generate_at<Ulid>(PG_GETARG_TIMESTAMPTZ(0)); }
+
+SQL_FUNCTION(snowid_ulid_generate_at) {
+  const int64_t time_ms = unix_ms_within(Ulid::kName, PG_GETARG_TIMESTAMPTZ(0), Ulid::kRange);
+  return copy_to_datum(Ulid::stamp(time_ms, random_value<Ulid::Id>()));
+}
 
 SQL_FUNCTION(snowid_ulid_timestamp) {
-  return timestamp_of<Ulid>(fcinfo, argument<Ulid::Id>(fcinfo, 0));
+  return return_time(fcinfo, Ulid::time_ms(argument<Ulid::Id>(fcinfo, 0)));
 }
 
 SQL_FUNCTION(snowid_ulid_text_timestamp) {
-  return timestamp_of<Ulid>(fcinfo,
-                            parse_pasted("type ulid", text_argument(fcinfo, 0), parse_ulid));
+  const Ulid::Id id = parse_pasted("type ulid", text_argument(fcinfo, 0), parse_ulid);
+  return return_time(fcinfo, Ulid::time_ms(id));
 }
 
-SQL_FUNCTION(snowid_ulid_min) { return bound_datum<Ulid>(fcinfo, Edge::lowest); }
-SQL_FUNCTION(snowid_ulid_max) { return bound_datum<Ulid>(fcinfo, Edge::highest); }
+SQL_FUNCTION(snowid_ulid_min) {
+  return copy_to_datum(Ulid::bound_of({time_argument(fcinfo, 0), Edge::lowest}));
+}
+SQL_FUNCTION(snowid_ulid_max) {
+  return copy_to_datum(Ulid::bound_of({time_argument(fcinfo, 0), Edge::highest}));
+}
 
 }  // namespace snowid

@@ -1,22 +1,33 @@
 // UUIDs of versions 7 and 6.
-#include "pg/types/wide_id.h"
+#include "pg/generator/random_issue.h"
+#include "pg/support/errors.h"
 
 namespace snowid {
 
 SQL_FUNCTION(snowid_uuidv7_generate) {
-  return copy_to_datum(generate_ordered<UuidV7>(RandomFormat::uuidv7));
+  const uint64_t ticket = issue_random_ticket(RandomFormat::uuidv7);
+  return copy_to_datum(UuidV7::from_ticket(ticket, random_value<uint64_t>()));
 }
-SQL_FUNCTION(snowid_uuidv7_generate_at) { return generate_at<UuidV7>(PG_GETARG_TIMESTAMPTZ(0)); }
+
+SQL_FUNCTION(snowid_uuidv7_generate_at) {
+  const int64_t time_ms = unix_ms_within(UuidV7::kName, PG_GETARG_TIMESTAMPTZ(0), UuidV7::kRange);
+  return copy_to_datum(UuidV7::stamp(time_ms, random_value<UuidV7::Id>()));
+}
 
 SQL_FUNCTION(snowid_uuidv7_timestamp) {
-  return timestamp_of<UuidV7>(fcinfo, argument<Bytes16>(fcinfo, 0));
+  return return_time(fcinfo, UuidV7::time_ms(argument<UuidV7::Id>(fcinfo, 0)));
 }
 
-SQL_FUNCTION(snowid_uuidv7_min) { return bound_datum<UuidV7>(fcinfo, Edge::lowest); }
-SQL_FUNCTION(snowid_uuidv7_max) { return bound_datum<UuidV7>(fcinfo, Edge::highest); }
+SQL_FUNCTION(snowid_uuidv7_min) {
+  return copy_to_datum(UuidV7::bound_of({time_argument(fcinfo, 0), Edge::lowest}));
+}
+SQL_FUNCTION(snowid_uuidv7_max) {
+  return copy_to_datum(UuidV7::bound_of({time_argument(fcinfo, 0), Edge::highest}));
+}
 
 SQL_FUNCTION(snowid_uuidv6_generate) {
-  return copy_to_datum(generate_ordered<UuidV6>(RandomFormat::uuidv6));
+  const uint64_t ticket = issue_random_ticket(RandomFormat::uuidv6);
+  return copy_to_datum(UuidV6::from_ticket(ticket, random_value<uint64_t>()));
 }
 
 SQL_FUNCTION(snowid_uuid_timestamp) {
