@@ -24,11 +24,12 @@ MODULE_big = snowid
 
 from_source = $(patsubst $(SOURCE)/%,%,$(sort $(wildcard $(addprefix $(SOURCE)/,$(1)))))
 OBJS = $(patsubst %.cpp,%.o,$(call from_source,src/*/*.cpp src/*/*/*.cpp))
-DATA_built = snowid--$(EXTVERSION).sql
-DATA = $(call from_source,src/sql/updates/*.sql)
+UPDATES = $(notdir $(call from_source,src/sql/updates/*.sql))
+DATA_built = snowid--$(EXTVERSION).sql $(UPDATES)
 REGRESS = $(basename $(notdir $(call from_source,sql/*.sql)))
 REGRESS_OPTS = --inputdir=$(SOURCE) --load-extension=snowid --encoding=UTF8
 EXTRA_CLEAN = build
+.DELETE_ON_ERROR:
 
 # No exceptions and no RTTI, so the library needs no C++ run time.
 LANGUAGE_FLAGS = -std=c++20 -fno-exceptions -fno-rtti -fvisibility=hidden
@@ -47,6 +48,6 @@ $(OBJS) $(OBJS:.o=.bc): $(wildcard $(SOURCE)/src/*/*.h $(SOURCE)/src/*/*/*.h) $(
 $(shell mkdir -p $(sort $(dir $(OBJS))))
 
 $(DATA_built): $(shell find $(SOURCE)/src/sql -type f)
-	$(SOURCE)/src/sql/assemble > $@
+	$(SOURCE)/src/sql/assemble $(if $(filter $@,$(UPDATES)),updates/$@,install.sql) > $@
 
 endif

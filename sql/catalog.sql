@@ -18,7 +18,8 @@ SELECT provolatile, proisstrict, proparallel, string_agg(DISTINCT proname::text,
 SELECT string_agg(DISTINCT proname::text, ' ' ORDER BY proname::text) AS leakproof FROM functions WHERE proleakproof;
 SELECT count(*) AS security_definers FROM functions WHERE prosecdef;
 SELECT proname AS follows_the_search_path FROM functions JOIN pg_language l ON l.oid = prolang
- WHERE lanname IN ('sql', 'plpgsql') AND NOT coalesce('search_path=pg_catalog, pg_temp' = ANY (proconfig), false);
+ WHERE lanname IN ('sql', 'plpgsql') AND prosqlbody IS NULL
+   AND NOT coalesce('search_path=pg_catalog, pg_temp' = ANY (proconfig), false);
 SELECT DISTINCT proname AS also_in_pg_catalog FROM functions
  WHERE proname IN (SELECT proname FROM pg_proc WHERE pronamespace = 'pg_catalog'::regnamespace) ORDER BY 1;
 
@@ -32,16 +33,3 @@ SELECT amname, opcname, amvalidate(c.oid)
  ORDER BY 1, 2;
 SELECT castcontext, string_agg(format('%s>%s', castsource::regtype, casttarget::regtype), ', ' ORDER BY c.oid)
   FROM pg_cast c JOIN members ON (classid, objid) = (c.tableoid, c.oid) GROUP BY 1 ORDER BY 1;
-
--- Bad text is a soft error where the server has those.
-SELECT type, CASE WHEN current_setting('server_version_num')::integer < 160000 THEN true ELSE result_of(format(
-         $$SELECT NOT pg_input_is_valid('?', %L) AND sql_error_code = '22P02' AND detail <> ''
-             FROM pg_input_error_info('?', %1$L)$$, type))::boolean END AS soft
-  FROM unnest('{ulid, ksuid, snowflake, snowflake_layout}'::text[]) AS type;
-
--- Where there is a JIT, it can compile calls to us.
-SET jit_above_cost = 0;
-SET jit_inline_above_cost = 0;
-SELECT count(ulid_generate()) AS ulids, count(snowflake_timestamp(snowflake_nextval())) AS snowflakes,
-       count(ksuid_generate()::text) AS ksuids, count(snowflake_currval()) AS currvals,
-       count(snowid_instant(now(), n > 1)) AS instants FROM generate_series(1, 10) AS n;

@@ -13,7 +13,8 @@ SELECT id, reading.* FROM unnest(ARRAY[
   flake_to_text('00000198-0000-0000-0000-000000050007'),
   shortid_encode(snowflake_make('2025-06-01', 5, 7)),
   shortid_encode(snowflake_make('2025-06-01', 0, 7, 'sanic7'), 'sanic7'),
-  'ch_100010aaaaaaaaaaaaaaaaaa', 'sub_sched_100010aaaaaaaaaa', 'cus_0001aaaaaaaaaa']) AS id,
+  'ch_100010aaaaaaaaaaaaaaaaaa', 'sub_sched_100010aaaaaaaaaa', 'cus_0001aaaaaaaaaa',
+  '5f5e1000aaaaaaaaaa000102', 'ObjectId("5F5E1000AAAAAAAAAA000102")']) AS id,
   snowid_inspect(id) AS reading;
 SELECT * FROM snowid_inspect(snowflake_make('2025-06-01', 5, 7)::text);
 SELECT count(*) FROM unnest(ARRAY['', ' ', 'hello', 'nothing', 'not an id', '-5', 'ch_short', '99999999999999999999',

@@ -76,6 +76,21 @@ SELECT * FROM try_as_key('ksuid', 'ksuid_generate(t)') EXCEPT TABLE outcomes;
 SELECT * FROM try_as_key('snowflake', 'snowflake_make(t, 1, 1)') EXCEPT TABLE outcomes;
 DROP ROLE regress_snowid_reader;
 
+-- BRIN on a domain, built over rows and then kept up by inserts.
+CREATE DOMAIN ulid_ref AS ulid;
+CREATE DOMAIN ksuid_ref AS ksuid;
+SET enable_seqscan = off;
+SELECT type, kind, result_of(format($$
+    CREATE TEMP TABLE on_domain AS
+    SELECT %1$s_min(to_timestamp(1.75e9 + n))::%1$s_ref AS id FROM generate_series(1, 3000) AS n;
+    CREATE INDEX ON on_domain USING brin (id %1$s_%2$s_ops) WITH (pages_per_range = 2);
+    INSERT INTO on_domain SELECT %1$s_min(to_timestamp(1.75e9 + 7)) FROM generate_series(1, 2);
+    ALTER TABLE on_domain RENAME TO %1$s_%2$s;
+    SELECT count(*) FROM %1$s_%2$s WHERE id = %1$s_min(to_timestamp(1.75e9 + 7))$$, type, kind))
+  FROM unnest('{ulid, ksuid}'::text[]) AS type, unnest('{minmax, minmax_multi, bloom}'::text[]) AS kind;
+SELECT in_plan('Node Type', 'SELECT FROM ksuid_minmax WHERE id < ksuid_min(now())');
+RESET enable_seqscan;
+
 -- Equal keys are stored once.
 CREATE TEMP TABLE repeated AS
 SELECT ulid_min('2025-06-01') AS ulid, ksuid_min('2025-06-01') AS ksuid FROM generate_series(1, 20000);

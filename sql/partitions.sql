@@ -20,6 +20,8 @@ CREATE TABLE given (id snowflake) PARTITION BY RANGE (id);
 CALL snowid_create_partitions('given', '2025-01-01', '2026-01-01', '1 year', 'js53');
 CREATE TABLE inferred (id bigint DEFAULT snowflake_nextval('js53')) PARTITION BY RANGE (id);
 CALL snowid_create_partitions('inferred', '2025-01-01', '2026-01-01', '1 year');
+CREATE TABLE named (id snowflake DEFAULT snowflake_generate(layout => 'js53'::text)) PARTITION BY RANGE (id);
+CALL snowid_create_partitions('named', '2025-01-01', '2026-01-01', '1 year');
 CREATE TABLE "hourly; ""ulids""" (id ulid) PARTITION BY RANGE (id);
 CALL snowid_create_partitions('"hourly; ""ulids"""', '2025-06-01 22:10', '2025-06-02', '1 hour');
 CREATE TABLE ksuids_with_a_name_that_leaves_no_room_for_a_dateéééééé (id ksuid) PARTITION BY RANGE (id);

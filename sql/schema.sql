@@ -1,4 +1,4 @@
--- In a schema off the search path: a right answer or a clear error.
+-- In a schema off the search path: all still works.
 SET timezone = 'UTC';
 SET datestyle = 'ISO';
 SET intervalstyle = 'postgres';
@@ -20,7 +20,13 @@ INSERT INTO away_child SELECT u FROM away;
 SELECT count(DISTINCT s) AS s, count(DISTINCT u) AS u, count(DISTINCT k) AS k,
        array_agg(n ORDER BY u) = array_agg(n ORDER BY s) AS sorts FROM away;
 SELECT count(*) FROM away WHERE s = (SELECT max(s) FROM away) AND u OPERATOR(:home.=) (SELECT :home.max(u) FROM away);
-SELECT left(error_of(format('SELECT FROM away WHERE %s', test)), 40) FROM unnest('{u = u, k < k}'::text[]) AS test;
+
+-- Comparisons go through a core type of the same order, and concatenation stays text.
+SELECT bool_and((a.u < b.u, a.u = b.u, a.u IS DISTINCT FROM b.u) = (a.n < b.n, a.n = b.n, a.n <> b.n)) AS ulids,
+       bool_and((a.k < b.k, a.k = b.k, NULLIF(a.k, b.k) IS NULL)
+                = (a.k OPERATOR(:home.<) b.k, a.n = b.n, a.n = b.n)) AS ksuids,
+       bool_and('k:' || a.u || a.k = concat('k:', a.u, a.k)) AS joined, pg_typeof(min('k:' || a.k))
+  FROM away a, away b WHERE a.n <= 100 AND b.n <= 100;
 
 SET LOCAL enable_seqscan = off;
 SELECT in_plan('Index Name', format('SELECT FROM away WHERE %s.ulid_timestamp(u) < now()', :'home'));

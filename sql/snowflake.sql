@@ -54,3 +54,12 @@ BEGIN READ ONLY;
 SELECT error_of(format('SELECT %s()', generator))
   FROM unnest('{snowflake_nextval, shortid_generate, flake_generate, ulid_generate}'::text[]) AS generator;
 ROLLBACK;
+
+-- The second name is the same generator.
+SELECT snowflake_nextval() < snowflake_generate() AS in_order, snowflake_generate('js53') = snowflake_currval() AS current;
+
+-- An ID of another layout does not stop the database.
+SELECT horizon FROM snowid_status \gset
+SELECT left(error_of($$SELECT snowflake_advance(snowflake_min(now(), 'twitter'))$$), 8),
+       left(error_of($$SELECT snowflake_advance(snowflake_min(now() + '25 hours'))$$), 8);
+SELECT horizon = :'horizon' AS unchanged FROM snowid_status;

@@ -16,6 +16,12 @@ SELECT pg_typeof(coalesce(1::snowflake, 1::bigint)) AS in_coalesce,
        5::snowflake = 5 AND 5::snowflake = '5' AND 5::snowflake IN (4, 5)
          AND 5::snowflake = ANY ('{5}'::bigint[]) AS compares;
 
+SELECT to_json(coalesce(max(id), 1)) AS no_rows, pg_typeof(CASE WHEN true THEN 0::smallint ELSE max(id) END)
+  FROM unnest('{}'::snowflake[]) AS id;
+
+SELECT 9223372036854775807::numeric(20)::snowflake, 42.000::snowflake, U&'\200F42\200E'::snowflake;
+SELECT error_of(format('SELECT %L::numeric::snowflake', id)) FROM (VALUES ('42.5'), ('9223372036854775808')) AS bad (id);
+
 -- min() and max() stay strings, and hold at the value that their state uses for "no rows".
 SELECT ids, to_json(min(id)) AS min, to_json(max(id)) AS max
   FROM (VALUES ('{}'::snowflake[]), ('{NULL}'), ('{3, NULL, -2, 7}'), ('{-9223372036854775808}'),

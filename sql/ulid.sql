@@ -9,7 +9,9 @@ SELECT typed::ulid FROM (VALUES
   ('01K00000000123456789ABCDEF'), (E' \t01k00000000123456789abcdef\r\n'),
   (U&'\FEFF01K00000000123456789ABCDEF\00A0'),
   ('01980000-0000-0044-3214-C74254B635CF'), ('{01980000-0000-0044-3214-c74254b635cf}'),
-  ('01980000000000443214c74254b635cf')) AS spellings (typed);
+  ('01980000000000443214c74254b635cf'), ('{0198-0000-0000-0044-3214-c742-54b6-35cf}'),
+  ('01980000-00000044-3214c742-54b635cf'), ('\x01980000000000443214c74254b635cf'),
+  ('0x01980000000000443214C74254B635CF'), (U&'\200E\202A\2066 01K00000000123456789ABCDEF\2069\202C\200F')) AS spellings (typed);
 SELECT id::uuid, id::bytea, ulid_send(id), id::bytea::ulid, pg_column_size(id), ulid_timestamp(id)
   FROM unnest('{01K00000000123456789ABCDEF, 7ZZZZZZZZZZZZZZZZZZZZZZZZZ}'::ulid[]) AS id;
 
@@ -18,7 +20,7 @@ SELECT error_of(format('SELECT %L::ulid', typed)) FROM (VALUES
   ('O1K00000000123456789ABCDEF'), ('01K0000000012u456789ABCDEF'), ('01K0000000012 456789ABCDEF'),
   ('01K00000000123456789ABCDÉF'), ('81K00000000123456789ABCDEF'),
   ('01980000-0000-0044-3214-c74254b635cg'), ('01980000-0000-0044-3214+c74254b635cf'),
-  (repeat('0', 1000000))) AS bad (typed);
+  ('01980000-0000-0044-3214-c74254b635cf-'), ('\x01980000000000443214c74254b635'), (repeat('0', 1000000))) AS bad (typed);
 SELECT error_of($$SELECT '\x0102'::bytea::ulid$$);
 
 -- One instant, whatever the argument's type or the time zone.
@@ -58,6 +60,18 @@ SELECT pg_relation_filenode('bound') AS heap \gset
 ALTER TABLE bound ALTER id TYPE uuid;
 ALTER TABLE bound ALTER id TYPE ulid;
 SELECT pg_relation_filenode('bound') = :heap AS no_rewrite;
+
+-- ulid and uuid mix in a UNION, and in a foreign key either way.
+CREATE TEMP TABLE mixed (u uuid PRIMARY KEY, id ulid UNIQUE REFERENCES mixed (u), back uuid REFERENCES mixed (id));
+INSERT INTO mixed SELECT id, id, id FROM bound;
+SELECT count(*) FROM (SELECT u FROM mixed UNION SELECT id FROM mixed) AS both_types;
+SELECT left(error_of('UPDATE mixed SET id = ulid_generate(), back = NULL'), 5);
+CREATE TEMP TABLE bloomed AS TABLE bound;
+CREATE INDEX bloom ON bloomed USING brin (id ulid_bloom_ops);
+SET enable_seqscan = off;
+SELECT in_plan('Index Name', query), result_of(query)
+  FROM format('SELECT count(*) FROM bloomed WHERE id = %L::uuid', :'last') AS query;
+RESET enable_seqscan;
 
 -- uuid is the oracle for order and hashes.
 CREATE TEMP TABLE spread AS SELECT md5(n::text)::uuid AS u, md5(n::text)::ulid AS id FROM generate_series(1, 200) AS n;

@@ -34,11 +34,6 @@ SELECT id, uuid_timestamp(id), uuidv7_timestamp(id) FROM unnest('{
 SELECT t, uuidv7_min(t), uuidv7_max(t) FROM unnest('{-infinity, 1970-01-01 00:00:01, infinity}'::timestamptz[]) AS t;
 SELECT uuidv7_timestamp(uuidv7_generate('2025-06-01 12:00:00.1239')), error_of($$SELECT uuidv7_generate('1969-01-01')$$);
 
--- PostgreSQL 18 has a UUIDv7 of its own.
-SELECT CASE WHEN current_setting('server_version_num')::integer < 180000 THEN 'true' ELSE result_of(
-  'SELECT bool_and(uuid_extract_timestamp(id) = uuidv7_timestamp(id) AND uuid_extract_version(id) = 7)
-     FROM made, unnest(ARRAY[v7, uuidv7()]) AS id')::boolean END AS agrees_with_core;
-
 SET snowid.worker_id = 281474976710655;
 SELECT worker_id, created_at >= date_trunc('milliseconds', now()) AS of_now FROM flake_decode(flake_generate());
 SELECT flake_to_text(id), flake_from_text(' ' || flake_to_text(id)) = id AS round_trip, d.*

@@ -14,7 +14,7 @@ lay_out_release() {
   rm -rf "${OUTPUT:?}/$RELEASE"
   mkdir -p "$OUTPUT/$RELEASE"
   tar -cf - --exclude='*.o' --exclude='*.bc' --exclude=__pycache__ -C "$ROOT" \
-    LICENSE Makefile META.json.in README.md snowid.control debian docs expected scripts sql src test |
+    CHANGELOG.md LICENSE Makefile META.json.in README.md snowid.control debian docs expected scripts sql src test |
     tar -xf - -C "$OUTPUT/$RELEASE"
   sed "s/@VERSION@/$VERSION/" "$ROOT/META.json.in" >"$OUTPUT/$RELEASE/META.json"
 }

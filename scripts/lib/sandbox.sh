@@ -72,11 +72,13 @@ make_for_postgres() {
   PATH=$("$PG_CONFIG" --bindir):$PATH quietly make -j "$(nproc)" PG_CONFIG="$PG_CONFIG" -C "$@"
 }
 
+build_folder() { echo "$ROOT/build/postgres-$("$PG_CONFIG" | cksum | cut -d ' ' -f 1)"; }
+
 # install_snowid [MAKE ARGUMENT...]: builds for $PG_CONFIG and installs into the private copy. Each
 # PostgreSQL gets its own copy of the sources, as VPATH would pick up objects of a plain "make".
 install_snowid() {
   local build
-  build=$ROOT/build/postgres-$("$PG_CONFIG" | cksum | cut -d ' ' -f 1)
+  build=$(build_folder)
   say "Building snowid for $("$PG_CONFIG" --version)"
   mkdir -p "$build"
   find "$build" -type f ! -name '*.o' ! -name '*.bc' -delete

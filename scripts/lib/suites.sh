@@ -27,6 +27,17 @@ need_test_tools() {
   [[ -d $TAP_MODULES ]] || die "$PG_CONFIG has no TAP modules: it was built without --enable-tap-tests"
 }
 
+# Puts the library of 0.1.0 beside ours, for the upgrade test. A release archive has no history.
+install_released_library() {
+  local commit=11a5a73 build
+  git -C "$ROOT" cat-file -e "$commit^{commit}" 2>/dev/null || return 0
+  build=$(build_folder)-0.1.0
+  mkdir -p "$build"
+  git -C "$ROOT" archive $commit | tar -xf - -C "$build"
+  make_for_postgres "$build" with_llvm=no COPT=-O0 snowid.so
+  cp "$build/snowid.so" "$DESTINATION$("$PG_CONFIG" --pkglibdir)/snowid-0.1.0.so"
+}
+
 # With warnings as errors, and with bitcode where the server's own clang is at hand.
 install_snowid_for_tests() {
   local clang llvm=no
@@ -73,7 +84,8 @@ run_regression_tests() {
 # run_tap_tests [FILE...]
 run_tap_tests() {
   say "TAP tests"
-  copy_to_sandbox test/t test/lib test/clients docs README.md
+  install_released_library
+  copy_to_sandbox test/t test/lib test/clients test/releases docs README.md CHANGELOG.md
   rm -rf tmp_check log tap.counts
   local status=0 passed=0 failed=0
   (($#)) || set -- test/t/*.pl

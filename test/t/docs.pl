@@ -9,7 +9,7 @@ use Test::More;
 my $server = Snowid::Server->create('main');
 my $clients = join q{}, map { slurp_file($_) =~ s/^\s+//mgr } glob 'test/clients/*.{py,js,java}';
 
-for my $page ('README.md', glob 'docs/*.md') {
+for my $page ('README.md', 'CHANGELOG.md', glob 'docs/*.md') {
     my $text = slurp_file($page);
     my $database = lc $page =~ s/\W/_/gr;
     $server->session->run("CREATE DATABASE $database");

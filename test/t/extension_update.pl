@@ -15,7 +15,7 @@ sub catalog_of {
         [ 'pg_dump', '--binary-upgrade', '--schema-only', '-d', $server->connstr($database) ]);
     die $errors if $errors;
     $dump =~ s/^(--|\\(un)?restrict|SELECT pg_catalog.(binary_upgrade_set_|setval)).*\n//mg;
-    $dump =~ s/'\{\d+\}'/'{}'/g;
+    $dump =~ s/'\{[\d,]+\}'/'{}'/g;
     return [ sort grep { /\S/ } map { s/^\s+|\s+$//gr } split /\n\n/, $dump ];
 }
 
@@ -25,7 +25,7 @@ ok((grep { /CREATE FUNCTION public.flake_generate/ } @$fresh), 'the dump shows t
 
 my $versions = $server->session->handle->selectcol_arrayref(
     q{SELECT version FROM pg_available_extension_versions WHERE name = 'snowid' AND NOT installed});
-cmp_ok(scalar @$versions, '>=', 2, 'there are older versions');
+ok((grep { $_ eq '0.1.0' } @$versions), 'there are older versions');
 for my $version (@$versions) {
     my $database = 'from_' . $version =~ s/\W/_/gr;
     $server->session->run("CREATE DATABASE $database");

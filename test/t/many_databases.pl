@@ -11,7 +11,7 @@ my $fill = 'INSERT INTO ids SELECT FROM generate_series(1, 10)';
 my $admin = $server->superuser(database => 'postgres');
 
 my $ahead = $server->add_database('ahead');
-$ahead->run(q{SELECT snowflake_advance(snowflake_min(now() + '1 year'))});
+$ahead->run(q{SELECT snowflake_advance(snowflake_min(now() + '1 year'), 'default')});
 like(
     $ahead->notices,
     qr/WARNING: .*further ahead of the clock/,

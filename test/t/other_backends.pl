@@ -78,7 +78,7 @@ $owner->run(
     'BEGIN',
     'DROP EXTENSION snowid',
     'CREATE EXTENSION snowid',
-    q{SELECT snowflake_advance(snowflake_min(now() + '1 year'))}
+    q{SELECT snowflake_advance(snowflake_min(now() + '1 hour 1 min'))}
 );
 like($owner->error('SELECT snowflake_nextval()'),
     qr/^55000/, 'a horizon inside a transaction holds');

@@ -13,19 +13,23 @@ my $server = Snowid::Server->create(
 );
 my $overflow_locks = 'SELECT count(pg_advisory_xact_lock(n)) FROM generate_series(1, 1000000) AS n';
 
-$server->restart;
-like(
-    $server->session->error($overflow_locks),
-    qr/out of shared memory/,
-    'the lock table takes all spare memory'
-);
-like(
-    $server->session->error('SELECT snowflake_nextval()'),
-    $server->pg_version >= 17
-    ? qr/^no error/
-    : qr/^no error|^53200 .*HINT: .*shared_preload_libraries/s,
-    'an error for want of it names preloading'
-);
+# The lock table grows in steps of some kB, so what it leaves may be enough for snowid. Each restart
+# shifts the start of the spare memory, until it is not.
+my $spare_bytes = 'SELECT size FROM pg_shmem_allocations WHERE name IS NULL AND off IS NOT NULL';
+for my $connections (50 .. 99) {
+    $server->append_conf('postgresql.conf', "max_connections = $connections");
+    $server->restart;
+    $server->session->error($overflow_locks);
+    last if $server->superuser->value($spare_bytes) < 2000;
+}
+cmp_ok($server->superuser->value($spare_bytes), '<', 2000, 'the lock table takes all spare memory');
+my $outcome = $server->session->error('SELECT snowflake_nextval()');
+if ($server->pg_version >= 17) {
+    is($outcome, 'no error', 'from 17 on, snowid needs none of it');
+}
+else {
+    like($outcome, qr/^53200 .*HINT: .*shared_preload_libraries/s, 'the error names preloading');
+}
 
 $server->append_conf('postgresql.conf', "shared_preload_libraries = snowid\nsnowid.worker_id = 5");
 $server->restart;
@@ -34,7 +38,11 @@ is(
     $server->pg_version < 17 ? 1 : 0,
     'before 17, the postmaster sets its memory aside'
 );
-$server->session->error($overflow_locks);
+like(
+    $server->session->error($overflow_locks),
+    qr/out of shared memory/,
+    'the lock table overflows again'
+);
 is($server->session->value('SELECT (snowflake_decode(snowflake_nextval())).worker_id'),
     5, 'preloaded, it has its memory');
 like(

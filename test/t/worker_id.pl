@@ -56,6 +56,28 @@ is($server->session->value("$status, LATERAL ($worker) AS made (made) WHERE made
     '7 database', 'set for a database');
 is($server->session(user => 'visitor')->value($worker), 8, 'set for a role');
 
+$server->reconfigure(
+    "snowid.max_drift = '1h'\nsnowid.max_wait = 7\nsnowid.cache = 3\nsnowid.rewrite_time_filters = off"
+);
+$server->session->run(<<'SQL');
+CREATE TABLE many WITH (parallel_workers = 2) AS SELECT generate_series(1, 1000) AS n;
+CREATE FUNCTION loads_snowid() RETURNS text PARALLEL SAFE LANGUAGE plpgsql
+  AS $$BEGIN PERFORM ulid_generate(); RETURN current_setting('snowid.max_drift'); END$$
+SQL
+my $parallel = $server->session->run('SET parallel_setup_cost = 0', 'SET parallel_tuple_cost = 0');
+my $loading = 'SELECT min(loads_snowid()), max(loads_snowid()) FROM many';
+like($parallel->value("EXPLAIN (FORMAT YAML) $loading"),
+    qr/Gather/, 'a parallel query is first to load the library');
+is($parallel->value($loading), '1h 1h', 'all its processes have the settings');
+is(
+    $parallel->value(
+        join ', ', $worker,
+        map { "current_setting('snowid.$_')" } qw(max_wait cache rewrite_time_filters)
+    ),
+    '7 7ms 3 off',
+    'and the session keeps them'
+);
+
 for my $option (qw(snowid.worker_id=9 snowid.worker_id=0 snowid.worker_id= snowid.max_drift=1)) {
     my $displaced = $server->session(options => "-c $option");
     like(

@@ -131,6 +131,24 @@ TEST(Decimal, RoundTripsToBothEnds) {
   }
 }
 
+TEST(UuidText, TakesAHyphenAfterAnyGroupOfFour) {
+  const std::string digits = "0123456789abcdefFEDCBA9876543210";
+  for (unsigned hyphens = 0; hyphens < 1U << 7; ++hyphens) {
+    std::string text = digits;
+    for (size_t group = 7; group > 0; --group) {
+      if (hyphens >> (group - 1) & 1) text.insert(4 * group, "-");
+    }
+    for (const std::string& spelling : {text, "{" + text + "}"}) {
+      ASSERT_EQ(parse_ulid(spelling).value, from_words(0x0123456789abcdef, 0xfedcba9876543210))
+          << spelling;
+    }
+  }
+  for (const std::string& bad : {"-" + digits, digits + "-", "{" + digits, digits + "0",
+                                 "0x" + digits.substr(1), "0123--" + digits.substr(4)}) {
+    EXPECT_FALSE(parse_ulid(bad)) << bad;
+  }
+}
+
 TEST(Trim, DropsPastedSpaceAtTheEndsOnly) {
   EXPECT_EQ(trim("\xEF\xBB\xBF \ta b\xC2\xA0\r\n\xE2\x80\x8B"), "a b");
   EXPECT_EQ(trim(" \xC2\xA0 "), "");

@@ -27,6 +27,12 @@ void read_flake(Readings& readings, const Parsed<Bytes16>& id) {
   if (id && print_flake(id.value).length == 18) add(readings, "flake", Flake::unpack(id.value));
 }
 
+void read_objectid(Readings& readings, const ObjectId& id) {
+  const auto seconds = static_cast<int64_t>(load_word(id.data()) >> 32);
+  const auto counter = static_cast<int32_t>(load_word(id.data() + 4) & low_bits(24));
+  add(readings, {"objectid", seconds * 1000, 0, std::nullopt, counter});
+}
+
 // Stripe calls its IDs opaque; this rule comes from observation.
 void read_stripe(Readings& readings, std::string_view text) {
   constexpr int64_t kEpochSeconds = 1'342'389'380;
@@ -65,6 +71,7 @@ Readings inspect(std::string_view text) {
   if (const auto id = parse_ksuid(text)) add(readings, {"ksuid", Ksuid::time_ms(id.value)});
   read_flake(readings, uuid ? uuid : parse_flake(text));
   if (const auto id = parse_typeid(text)) add(readings, {"typeid", UuidV7::time_ms(id.value.uuid)});
+  if (const auto id = parse_objectid(text)) read_objectid(readings, id.value);
   read_stripe(readings, text);
   read_snowflakes(readings, text);
   return readings;

@@ -37,6 +37,15 @@ struct Layout {
     return {epoch_ms, std::min(epoch_ms + span_ms - 1, kLastUnixMs)};
   }
 
+  // Whether every ID that both layouts hold has the same time in each.
+  constexpr bool tells_time_as(const Layout& other) const {
+    return epoch_ms == other.epoch_ms && tick == other.tick && time_shift() == other.time_shift();
+  }
+  constexpr bool decodes_as(const Layout& other) const {
+    return tells_time_as(other) && worker_bits == other.worker_bits &&
+           sequence_shift() == other.sequence_shift();
+  }
+
   constexpr TicketShape shape() const { return {tick, sequence_bits, range()}; }
 
   // Each part must fit its field.
@@ -84,6 +93,7 @@ inline constexpr Preset kPresets[] = {
     {"sanic9", {1'451'606'400'000, Tick::ms10, 38, 2, 13}},
     {"sanic8", {1'451'606'400'000, Tick::ms100, 34, 0, 13}},
     {"sanic7", {1'451'606'400'000, Tick::s1, 31, 0, 10}},
+    {"sonyflake2", {1'735'689'600'000, Tick::ms10, 39, 16, 8, true}},
 };
 inline constexpr Layout kDefaultLayout = kPresets[0].layout;
 

@@ -9,7 +9,7 @@ namespace snowid {
 namespace {
 
 constexpr size_t kUuidDigits = 32;
-constexpr size_t kUuidLength = 36;
+constexpr size_t kLongestUuid = kUuidDigits + 7 + 2;  // with every hyphen, and braces
 constexpr size_t kKsuidLength = 27;
 constexpr size_t kLongestFlake = 22;
 constexpr size_t kLongestPrefix = 63;
@@ -20,31 +20,51 @@ IdText base62_text(std::span<const uint8_t> number, size_t length) {
   return text;
 }
 
+// As in the type uuid, a hyphen may follow any group of four digits.
+template <size_t Size>
+Parsed<Bytes<Size>> parse_hex(std::string_view text, const char* rule) {
+  static constexpr DigitTable kHex = digit_table("0123456789abcdef", "0123456789ABCDEF");
+  Bytes<Size> bytes{};
+  size_t position = 0;
+  for (size_t count = 0; count < 2 * Size; ++count, ++position) {
+    if (count > 0 && count % 4 == 0 && position < text.size() && text[position] == '-') ++position;
+    if (position == text.size()) return Fault{Fault::length, text, rule};
+    const uint8_t value = digit(kHex, text[position]);
+    if (value == kNoDigit) return bad_character(text, position, rule);
+    bytes[count / 2] = static_cast<uint8_t>(bytes[count / 2] << 4 | value);
+  }
+  if (position < text.size()) return Fault{Fault::length, text, rule};
+  return bytes;
+}
+
 }  // namespace
 
 Parsed<Bytes16> parse_uuid(std::string_view text) {
-  static constexpr DigitTable kHex = digit_table("0123456789abcdef", "0123456789ABCDEF");
-  constexpr const char* kRule = "A UUID is 32 hexadecimal digits, in groups of 8, 4, 4, 4 and 12.";
-  if (text.starts_with('{') && text.ends_with('}')) text = slice(text, 1, text.size() - 2);
-  const bool hyphens = text.size() == kUuidLength;
-  if (!hyphens && text.size() != kUuidDigits) return Fault{Fault::length, text, kRule, kUuidLength};
-
-  Bytes16 id{};
-  for (size_t count = 0, position = 0; count < kUuidDigits; ++count, ++position) {
-    if (hyphens && count >= 8 && count <= 20 && count % 4 == 0) {
-      if (text[position] != '-') return bad_character(text, position, kRule);
-      ++position;
-    }
-    const uint8_t value = digit(kHex, text[position]);
-    if (value == kNoDigit) return bad_character(text, position, kRule);
-    id[count / 2] = static_cast<uint8_t>(id[count / 2] << 4 | value);
+  constexpr const char* kRule =
+      "A UUID is 32 hexadecimal digits, with hyphens only between groups of four.";
+  if (text.starts_with('{') && text.ends_with('}')) {
+    text = slice(text, 1, text.size() - 2);
+  } else if (text.starts_with("\\x") || text.starts_with("0x") || text.starts_with("0X")) {
+    text.remove_prefix(2);
   }
-  return id;
+  return parse_hex<sizeof(Bytes16)>(text, kRule);
 }
 
 Parsed<Bytes16> parse_ulid(std::string_view text) {
-  const bool uuid_sized = text.size() >= kUuidDigits && text.size() <= kUuidLength + 2;
+  const bool uuid_sized = text.size() >= kUuidDigits && text.size() <= kLongestUuid;
   return uuid_sized ? parse_uuid(text) : parse_base32(kUlidBase32, text);
+}
+
+Parsed<ObjectId> parse_objectid(std::string_view text) {
+  constexpr const char* kRule = "An ObjectId is 24 hexadecimal digits.";
+  constexpr size_t kDigits = 2 * sizeof(ObjectId);
+  constexpr std::string_view kWrapper = "ObjectId(";  // as MongoDB's shell prints one, in quotes
+  if (text.starts_with(kWrapper) && text.ends_with(')') &&
+      text.size() == kWrapper.size() + kDigits + 3) {
+    text = slice(text, kWrapper.size() + 1, kDigits);
+  }
+  if (text.size() != kDigits) return Fault{Fault::length, text, kRule, kDigits};
+  return parse_hex<sizeof(ObjectId)>(text, kRule);
 }
 
 IdText print_ksuid(const Ksuid::Id& id) { return base62_text(id, kKsuidLength); }

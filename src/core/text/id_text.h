@@ -15,11 +15,15 @@ struct IdText {
   std::string_view view() const { return {characters.data(), length}; }
 };
 
-// 32 hexadecimal digits, with all four hyphens or none, and with or without braces.
+// Every spelling that the type uuid reads, and hexadecimal digits after \x or 0x.
 Parsed<Bytes16> parse_uuid(std::string_view text);
 
 // Takes the UUID spelling too.
 Parsed<Bytes16> parse_ulid(std::string_view text);
+
+// MongoDB's: | Unix seconds: 32 | random for each process: 40 | counter: 24 |
+using ObjectId = Bytes<12>;
+Parsed<ObjectId> parse_objectid(std::string_view text);
 
 IdText print_ksuid(const Ksuid::Id& id);
 Parsed<Ksuid::Id> parse_ksuid(std::string_view text);

@@ -5,9 +5,14 @@
 namespace snowid {
 
 std::string_view trim_spaces(std::string_view text) {
-  // After ASCII's: the no-break space, the zero-width space and the byte-order mark, in UTF-8.
   static constexpr std::string_view kSpaces[] = {
-      " ", "\t", "\r", "\n", "\f", "\v", "\xC2\xA0", "\xE2\x80\x8B", "\xEF\xBB\xBF"};
+      " ", "\t", "\r", "\n", "\f", "\v",
+      // In UTF-8: no-break spaces, spaces of no width and the byte-order mark.
+      "\xC2\xA0", "\xE2\x80\xAF", "\xE2\x80\x8B", "\xE2\x81\xA0", "\xEF\xBB\xBF",
+      // Unicode's direction marks, embeddings, overrides and isolates.
+      "\xD8\x9C", "\xE2\x80\x8E", "\xE2\x80\x8F", "\xE2\x80\xAA", "\xE2\x80\xAB", "\xE2\x80\xAC",
+      "\xE2\x80\xAD", "\xE2\x80\xAE", "\xE2\x81\xA6", "\xE2\x81\xA7", "\xE2\x81\xA8",
+      "\xE2\x81\xA9"};
   for (size_t before = 0; before != text.size();) {
     before = text.size();
     for (const std::string_view space : kSpaces) {

@@ -1,5 +1,6 @@
 #include "pg/generator/horizon_store.h"
 
+#include "pg/generator/sequence.h"
 #include "pg/generator/shared.h"
 #include "pg/support/datums.h"
 
@@ -9,47 +10,25 @@ namespace {
 constexpr const char* kSequenceName = "snowid_horizon";
 
 Oid sequence = InvalidOid;
+Oid kept_sequence = InvalidOid;
 bool took_lock = false;  // a standby cannot, and has no writer to keep out
 void (*replaced_callback)() = nullptr;
 
-Oid find_sequence(Oid function) {
-  const Oid found = get_relname_relid(kSequenceName, get_func_namespace(function));
-  if (!OidIsValid(found)) {
+// The locks that setval takes come first, so that nobody waits for DDL with the horizon locked.
+void open_sequences(Oid function) {
+  sequence = open_sequence(kSequenceName, function);
+  kept_sequence = open_sequence("snowid_horizon_kept", function);
+  if (!OidIsValid(sequence)) {
     ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
             errmsg("sequence \"%s\" does not exist in the schema of extension \"snowid\"",
                    kSequenceName));
   }
-  return found;
 }
 
-// Whoever may make an ID may move the horizon this way, and in no other.
-MaybeDatum call_as_owner(PGFunction function, MaybeDatum value = {}) {
-  HeapTuple row = SearchSysCache1(RELOID, ObjectIdGetDatum(sequence));
-  if (!HeapTupleIsValid(row)) {
-    ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
-            errmsg("extension \"snowid\" was concurrently dropped"));
-  }
-  const Oid owner = reinterpret_cast<Form_pg_class>(GETSTRUCT(row))->relowner;
-  ReleaseSysCache(row);
-
-  Oid user = InvalidOid;
-  int security = 0;
-  GetUserIdAndSecContext(&user, &security);
-  SetUserIdAndSecContext(owner, security | SECURITY_LOCAL_USERID_CHANGE);
-  const MaybeDatum result = call_nullable(function, ObjectIdGetDatum(sequence), value);
-  SetUserIdAndSecContext(user, security);
-  return result;
-}
-
-// The lock that setval takes comes first, so that nobody waits for DDL with the horizon locked.
-void open_sequence(Oid function) {
-  sequence = find_sequence(function);
-  LockRelationOid(sequence, RowExclusiveLock);
-}
-
+// Invariant: a restore can raise the horizon and never lower it, as no dump sets the kept sequence.
 Horizon read_horizon() {
   Shared& state = shared();
-  const int64_t stored_ms = DatumGetInt64(call_as_owner(pg_sequence_last_value).value_or(0));
+  const int64_t stored_ms = std::max(read_sequence(sequence), read_sequence(kept_sequence));
   SpinLockAcquire(&state.horizons_lock);
   const Horizon horizon = state.horizons.recall(MyDatabaseId, std::min(stored_ms, kLastUnixMs + 1));
   SpinLockRelease(&state.horizons_lock);
@@ -59,12 +38,12 @@ Horizon read_horizon() {
 }  // namespace
 
 Horizon peek_horizon(Oid function) {
-  open_sequence(function);
+  open_sequences(function);
   return read_horizon();
 }
 
 Horizon lock_horizon(Oid function) {
-  open_sequence(function);
+  open_sequences(function);
   took_lock = !RecoveryInProgress();
   if (took_lock) LockDatabaseObject(RelationRelationId, sequence, 0, ExclusiveLock);
   return read_horizon();
@@ -72,7 +51,9 @@ Horizon lock_horizon(Oid function) {
 
 void store_horizon(Horizon horizon) {
   Shared& state = shared();
-  call_as_owner(setval_oid, Int64GetDatum(horizon.limit_ms));
+  // The kept one comes first: a backend that reads the new value in either may issue IDs up to it.
+  write_sequence(kept_sequence, horizon.limit_ms);
+  write_sequence(sequence, horizon.limit_ms);
   SpinLockAcquire(&state.horizons_lock);
   state.horizons.remember(MyDatabaseId, horizon);
   SpinLockRelease(&state.horizons_lock);

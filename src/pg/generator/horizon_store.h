@@ -1,5 +1,4 @@
-// Keeps this database's horizon in the sequence snowid_horizon. The WAL record of a setval precedes
-// the commit of any row that relies on it, so recovery and replication need no help from us.
+// Keeps this database's horizon in the sequences snowid_horizon and snowid_horizon_kept.
 #pragma once
 
 #include "core/generator/horizon.h"

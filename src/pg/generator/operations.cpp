@@ -10,6 +10,9 @@
 namespace snowid {
 namespace {
 
+// Beyond this, an ID that comes with no layout is most likely of another one.
+constexpr int64_t kLongestUnnamedAdvanceMs = int64_t{SECS_PER_DAY} * 1000;
+
 MaybeDatum time_if_any(int64_t unix_ms) {
   return unix_ms > 0 ? time_datum(std::min(unix_ms, kLastUnixMs)) : MaybeDatum{};
 }
@@ -41,6 +44,16 @@ SQL_FUNCTION(snowid_snowflake_advance) {
   const Layout& layout = layout_argument(fcinfo, 1);
   require_id_in_layout(layout, PG_GETARG_INT64(0));
   const int64_t next_tick_ms = layout.unpack(PG_GETARG_INT64(0))->time_ms + tick_ms(layout.tick);
+  if (PG_NARGS() == 1 &&
+      next_tick_ms - clock_ms() > settings.max_drift_ms + kLongestUnnamedAdvanceMs) {
+    ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+            errmsg("ID " INT64_FORMAT " is far in the future in the default layout",
+                   PG_GETARG_INT64(0)),
+            errdetail("Advancing to it would stop this database's Snowflakes until %s.",
+                      time_text(next_tick_ms - settings.max_drift_ms)),
+            errhint("Name its layout, as in snowflake_advance(id, 'twitter'). snowid_inspect() "
+                    "shows its time in each preset."));
+  }
 
   // Invariant: the store comes before the new generation. A backend that sees the generation then
   // reads the new horizon, and one that read the old horizon has yet to see the generation.

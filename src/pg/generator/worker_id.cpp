@@ -73,8 +73,8 @@ void define_worker_id() {
   defining = true;
   DefineCustomStringVariable(kWorkerId, "Sets the worker id in Snowflake and Flake IDs.",
                              "It must differ between servers that write IDs into one key space.",
-                             &worker_id_text, "0", PGC_SUSET, 0, check_worker_id, assign_worker_id,
-                             nullptr);
+                             &worker_id_text, "0", PGC_SUSET, GUC_ALLOW_IN_PARALLEL,
+                             check_worker_id, assign_worker_id, nullptr);
   defining = false;
 
   if (worker_id_was_set && setting_source(kWorkerId) == PGC_S_DEFAULT)

@@ -1,6 +1,7 @@
 #include "pg/planner/hooks.h"
 
 #include "pg/generator/settings.h"
+#include "pg/planner/layout_check.h"
 #include "pg/planner/snowflake_extremes.h"
 #include "pg/planner/time_filter.h"
 
@@ -26,9 +27,17 @@ void on_pathlist(PlannerInfo* root, RelOptInfo* rel, Index index, RangeTblEntry*
 
 }  // namespace
 
-// Answers nothing. The planner calls it while it folds constants, and that loads the library in
-// time for the hooks to see a backend's first query.
-SQL_FUNCTION(snowid_planner_support) { PG_RETURN_POINTER(nullptr); }
+// The planner calls this while it folds constants, and that loads the library in time for the hooks
+// to see a backend's first query.
+SQL_FUNCTION(snowid_planner_support) {
+  auto* request = reinterpret_cast<Node*>(PG_GETARG_POINTER(0));
+  if (IsA(request, SupportRequestSimplify)) {
+    const auto* simplify = castNode(SupportRequestSimplify, request);
+    if (simplify->root != nullptr && assumes_default_layout(simplify->fcall))
+      check_layouts(simplify->root);
+  }
+  PG_RETURN_POINTER(nullptr);
+}
 
 void install_planner_hooks() {
   next_relation_info_hook = get_relation_info_hook;

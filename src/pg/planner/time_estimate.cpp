@@ -44,7 +44,7 @@ std::optional<Window> open_window(PlannerInfo* root, const TimeFilter& filter) {
 }
 
 std::optional<Window> narrow(PlannerInfo* root, Window window, const TimeFilter& filter) {
-  const MaybeDatum instant = estimated_value(root, filter_instant(filter));
+  const MaybeDatum instant = estimated_value(root, filter_instant(filter, filter.value));
   if (!instant) return std::nullopt;
   const double tick = static_cast<double>(DatumGetTimestampTz(*instant)) / window.tick_us;
   if (filter.bounds(Edge::lowest)) {

@@ -3,6 +3,7 @@
 // random UUIDs), and because an index or a partition key on the decoder needs it.
 #include "pg/planner/time_filter.h"
 
+#include "pg/planner/early_value.h"
 #include "pg/support/catalog.h"
 #include "pg/support/datums.h"
 
@@ -28,31 +29,25 @@ const Decoder* match_decoder(Node* node, const RelOptInfo* rel) {
   Node* key = static_cast<Node*>(linitial(call->args));
   while (IsA(key, RelabelType)) key = as_node(castNode(RelabelType, key)->arg);
   if (!IsA(key, Var) || static_cast<Index>(castNode(Var, key)->varno) != rel->relid) return nullptr;
-  if (!OidIsValid(get_func_support(call->funcid))) return nullptr;
-
-  const PGFunction function = c_function(call->funcid);
-  for (const Decoder& decoder : kDecoders) {
-    if (decoder.function == function) return &decoder;
-  }
-  return nullptr;
+  return find_decoder(call->funcid);
 }
 
-// Whether an index scan of `rel` can compute the expression once, with the same result. It would do
-// so for rows of other tables that the filter never sees, so nothing on those may be able to fail.
+// Whether an index scan of `rel` can compute the expression once, with the same result.
 bool is_fixed_for_scan(PlannerInfo* root, const RelOptInfo* rel, Expr* expression) {
   Node* node = as_node(expression);
   return !contain_volatile_functions(node) && !contain_subplans(node) &&
-         !(contain_var_clause(node) && contain_leaked_vars(node)) &&
          !bms_is_member(static_cast<int>(rel->relid), pull_varnos(root, node));
 }
 
 // Calls the function of that exact signature in the decoder's schema, whatever the search path.
-Expr* call_sibling(const TimeFilter& filter, const char* name, Expr* first, Expr* second) {
-  if (first == nullptr) return nullptr;
-  List* arguments = list_make1(copyObjectImpl(first));
-  if (second != nullptr) arguments = lappend(arguments, copyObjectImpl(second));
-  const Oid types[] = {getBaseType(exprType(as_node(first))),
-                       second != nullptr ? getBaseType(exprType(as_node(second))) : InvalidOid};
+// Null if it is not to be had, or if an argument is null.
+Expr* call_sibling(const TimeFilter& filter, const char* name, List* arguments) {
+  Oid types[4];
+  for (int i = 0; i < list_length(arguments); ++i) {
+    if (nth_node(arguments, i) == nullptr) return nullptr;
+    types[i] = getBaseType(exprType(nth_node(arguments, i)));
+  }
+  arguments = static_cast<List*>(copyObjectImpl(arguments));
   const Oid function =
       GetSysCacheOid3(PROCNAMEARGSNSP, Anum_pg_proc_oid, CStringGetDatum(name),
                       PointerGetDatum(buildoidvector(types, list_length(arguments))),
@@ -63,11 +58,37 @@ Expr* call_sibling(const TimeFilter& filter, const char* name, Expr* first, Expr
               ->xpr;
 }
 
+// A value that may be computed early, and is `value` or lies beyond it toward `edge`. Null if there
+// is none.
+Expr* early_value(PlannerInfo* root, const TimeFilter& filter, Expr* value, Edge edge) {
+  if (cannot_fail(root, as_node(value)) || (!filter.gated && is_closed(as_node(value))))
+    return value;
+  const auto shift = match_shift(as_node(value));
+  if (!shift || !cannot_fail(root, as_node(list_make2(shift->interval, shift->times))))
+    return nullptr;
+  const Datum infinity = TimestampTzGetDatum(edge == Edge::lowest ? DT_NOBEGIN : DT_NOEND);
+  Const* otherwise =
+      makeConst(TIMESTAMPTZOID, -1, InvalidOid, sizeof(TimestampTz), infinity, false, true);
+  return call_sibling(filter, "snowid_shift",
+                      list_make4(early_value(root, filter, shift->time, edge), shift->interval,
+                                 shift->times, otherwise));
+}
+
+bool has_gate(const List* conditions) {
+  const ListCell* condition = nullptr;
+  foreach (condition, conditions) {
+    if (!contain_var_clause(static_cast<Node*>(lfirst(condition)))) return true;
+  }
+  return false;
+}
+
 // Only a list's own members count: each of them must be true, even in an outer join's ON.
 List* with_key_conditions(PlannerInfo* root, const RelOptInfo* rel, List* conditions) {
   for (int i = 0, count = list_length(conditions); i < count; ++i) {
-    const auto filter = match_time_filter(root, rel, static_cast<Node*>(list_nth(conditions, i)));
-    if (filter) conditions = list_concat_unique(conditions, key_conditions(root, *filter));
+    auto filter = match_time_filter(root, rel, nth_node(conditions, i));
+    if (!filter) continue;
+    filter->gated = has_gate(conditions);
+    conditions = list_concat_unique(conditions, key_conditions(root, *filter));
   }
   return conditions;
 }
@@ -113,6 +134,15 @@ SQL_FUNCTION(snowid_date_instant) {
   return instant_datum(fcinfo, date2timestamptz_opt_overflow(PG_GETARG_DATEADT(0), &overflow));
 }
 
+const Decoder* find_decoder(Oid function) {
+  if (function < FirstNormalObjectId || !OidIsValid(get_func_support(function))) return nullptr;
+  const PGFunction address = c_function(function);
+  for (const Decoder& decoder : kDecoders) {
+    if (decoder.function == address) return &decoder;
+  }
+  return nullptr;
+}
+
 std::optional<TimeFilter> match_time_filter(PlannerInfo* root, const RelOptInfo* rel,
                                             Node* condition) {
   if (!IsA(condition, OpExpr)) return std::nullopt;
@@ -128,7 +158,8 @@ std::optional<TimeFilter> match_time_filter(PlannerInfo* root, const RelOptInfo*
                             side == 0 ? strategy : BTMaxStrategyNumber + 1 - strategy,
                             static_cast<Expr*>(list_nth(comparison->args, 1 - side))};
     if (strategy != InvalidStrategy && is_fixed_for_scan(root, rel, filter.value) &&
-        is_fixed_for_scan(root, rel, filter.layout())) {
+        is_fixed_for_scan(root, rel, filter.layout()) &&
+        cannot_fail(root, as_node(filter.layout()))) {
       return filter;
     }
   }
@@ -136,11 +167,12 @@ std::optional<TimeFilter> match_time_filter(PlannerInfo* root, const RelOptInfo*
 }
 
 // Without the step back, "< midnight" would reach one tick into the next day's partition.
-Expr* filter_instant(const TimeFilter& filter) {
+Expr* filter_instant(const TimeFilter& filter, Expr* value) {
   const bool just_before = filter.strategy == BTLessStrategyNumber;
-  if (!just_before && exprType(as_node(filter.value)) == TIMESTAMPTZOID) return filter.value;
-  return call_sibling(filter, "snowid_instant", filter.value,
-                      reinterpret_cast<Expr*>(makeBoolConst(just_before, false)));
+  if (value == nullptr || (!just_before && exprType(as_node(value)) == TIMESTAMPTZOID))
+    return value;
+  return call_sibling(filter, "snowid_instant",
+                      list_make2(value, makeBoolConst(just_before, false)));
 }
 
 List* key_conditions(PlannerInfo* root, const TimeFilter& filter) {
@@ -149,11 +181,15 @@ List* key_conditions(PlannerInfo* root, const TimeFilter& filter) {
   for (const Edge edge : {Edge::lowest, Edge::highest}) {
     if (!filter.bounds(edge)) continue;
     const bool lowest = edge == Edge::lowest;
+    List* arguments =
+        list_make1(filter_instant(filter, early_value(root, filter, filter.value, edge)));
+    if (filter.layout() != nullptr) arguments = lappend(arguments, filter.layout());
     Expr* bound = call_sibling(filter, lowest ? filter.decoder->min_name : filter.decoder->max_name,
-                               filter_instant(filter), filter.layout());
+                               arguments);
     if (bound == nullptr) continue;
-    // From ulid to uuid, for a ULID in a uuid column. Folding drops it in every other case.
-    bound = &makeRelabelType(bound, key_type, -1, InvalidOid, COERCE_IMPLICIT_CAST)->xpr;
+    // From ulid to uuid, for a ULID in a uuid column; folding drops it in every other case. It is
+    // explicit so that postgres_fdw sends it.
+    bound = &makeRelabelType(bound, key_type, -1, InvalidOid, COERCE_EXPLICIT_CAST)->xpr;
     const Oid comparison =
         btree_operator(key_type, lowest ? BTGreaterEqualStrategyNumber : BTLessEqualStrategyNumber);
     Expr* condition =

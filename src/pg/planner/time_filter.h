@@ -13,11 +13,15 @@ struct Decoder {
   int64_t tick_ms;  // where no layout is given
 };
 
+const Decoder* find_decoder(Oid function);
+
 struct TimeFilter {
   const Decoder* decoder;
   FuncExpr* call;
   int strategy;  // with the decoder on the left
   Expr* value;
+  // Another condition may switch the scan off, as when a cached plan meets a setting that is unset.
+  bool gated = false;
 
   Expr* key() const { return static_cast<Expr*>(linitial(call->args)); }
   Expr* layout() const {
@@ -32,8 +36,9 @@ struct TimeFilter {
 std::optional<TimeFilter> match_time_filter(PlannerInfo* root, const RelOptInfo* rel,
                                             Node* condition);
 
-// The filter's value as a timestamptz; for "<", the microsecond before it. Null if not to be had.
-Expr* filter_instant(const TimeFilter& filter);
+// A value of the filter as a timestamptz; for "<", the microsecond before it. Null if not to be
+// had.
+Expr* filter_instant(const TimeFilter& filter, Expr* value);
 
 // The conditions on the key that hold wherever the filter does.
 List* key_conditions(PlannerInfo* root, const TimeFilter& filter);

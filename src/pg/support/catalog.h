@@ -7,10 +7,26 @@ namespace snowid {
 
 extern "C" {
 PGDLLEXPORT Datum snowid_snowflake_in(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_snowflake_nextval(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_snowflake_decode(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_snowflake_timestamp(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_snowflake_min(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_snowflake_max(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_shortid_generate(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_shortid_encode(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_shortid_decode(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_flake_generate(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_ulid_generate(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_ulid_generate_at(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_ulid_timestamp(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_uuidv7_generate(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_uuidv7_generate_at(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_uuidv7_timestamp(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_uuidv6_generate(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_ksuid_generate(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_ksuid_generate_at(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_ksuid_timestamp(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_typeid_generate(PG_FUNCTION_ARGS);
 }
 
 template <class Value>
@@ -20,9 +36,14 @@ Node* as_node(Value* value) {
 
 // Our functions are known by their addresses, which hold in any schema and under any name.
 inline PGFunction c_function(Oid function) {
+  if (function < FirstNormalObjectId) return nullptr;
   FmgrInfo info;
   fmgr_info(function, &info);
   return info.fn_addr;
+}
+
+inline Node* nth_node(const List* list, int index) {
+  return static_cast<Node*>(list_nth(list, index));
 }
 
 inline Oid btree_family(Oid type) {

@@ -14,8 +14,8 @@
 extern "C" {
 #include <postgres.h>
 
-#if PG_VERSION_NUM < 140000
-#error "snowid needs PostgreSQL 14 or later"
+#if PG_VERSION_NUM < 140000 || PG_VERSION_NUM >= 190000
+#error "snowid needs PostgreSQL 14 to 18"
 #endif
 #if SIZEOF_VOID_P < 8
 #error "snowid needs a 64-bit platform"
@@ -26,10 +26,16 @@ extern "C" {
 #define PGDLLEXPORT __attribute__((visibility("default")))
 #endif
 
+#include <access/brin_internal.h>
+#include <access/genam.h>
 #include <access/htup_details.h>
 #include <access/stratnum.h>
+#include <access/table.h>
 #include <access/xact.h>
 #include <access/xlog.h>
+#include <catalog/dependency.h>
+#include <catalog/partition.h>
+#include <catalog/pg_attrdef.h>
 #include <catalog/pg_class.h>
 #include <catalog/pg_database.h>
 #include <catalog/pg_operator.h>
@@ -44,10 +50,12 @@ extern "C" {
 #include <miscadmin.h>
 #include <nodes/makefuncs.h>
 #include <nodes/nodeFuncs.h>
+#include <nodes/supportnodes.h>
 #include <optimizer/clauses.h>
 #include <optimizer/optimizer.h>
 #include <optimizer/paths.h>
 #include <optimizer/plancat.h>
+#include <parser/parsetree.h>
 #include <portability/instr_time.h>
 #include <storage/ipc.h>
 #include <storage/latch.h>
@@ -60,10 +68,12 @@ extern "C" {
 #include <utils/acl.h>
 #include <utils/builtins.h>
 #include <utils/date.h>
+#include <utils/fmgroids.h>
 #include <utils/guc.h>
 #include <utils/guc_tables.h>
 #include <utils/inval.h>
 #include <utils/lsyscache.h>
+#include <utils/numeric.h>
 #include <utils/selfuncs.h>
 #include <utils/sortsupport.h>
 #include <utils/syscache.h>
@@ -94,7 +104,30 @@ extern "C" {
   } while (0)
 #endif
 
+// Minor releases before November 2024 lack it.
+#ifndef GUC_ALLOW_IN_PARALLEL
+#define GUC_ALLOW_IN_PARALLEL 0
+#endif
+
 namespace snowid {
+
+// For the server's tree walkers, whose callback had no prototype before 16.
+inline auto as_walker(bool (*walker)(Node*, void*)) {
+#if PG_VERSION_NUM >= 160000
+  return walker;
+#else
+  return reinterpret_cast<bool (*)()>(reinterpret_cast<void (*)()>(walker));
+#endif
+}
+
+// The expressions of GROUP BY, which have a range table entry of their own since 18.
+inline List* grouped_expressions([[maybe_unused]] const RangeTblEntry* entry) {
+#if PG_VERSION_NUM >= 180000
+  return entry->groupexprs;
+#else
+  return NIL;
+#endif
+}
 
 inline bool owns_current_database() {
 #if PG_VERSION_NUM >= 160000

@@ -86,6 +86,18 @@ SQL_FUNCTION(snowid_snowflake_recv) {
   PG_RETURN_UINT64(load_word(bytes.data()));
 }
 
+SQL_FUNCTION(snowid_snowflake_from_numeric) {
+  const Datum number = PG_GETARG_DATUM(0);
+  const Datum whole = DirectFunctionCall2(numeric_trunc, number, Int32GetDatum(0));
+  if (DatumGetBool(DirectFunctionCall2(numeric_ne, number, whole))) {
+    ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+            errmsg("cannot cast %s to snowflake",
+                   excerpt(DatumGetCString(DirectFunctionCall1(numeric_out, number)))),
+            errdetail("It has a fraction, and rounding it would give another ID."));
+  }
+  return DirectFunctionCall1(numeric_int8, whole);
+}
+
 SQL_FUNCTION(snowid_shortid_generate) {
   const Layout& layout = layout_argument(fcinfo, 0);
   return text_datum(print_shortid(layout, next_id(fcinfo, layout)).view());

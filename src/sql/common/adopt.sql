@@ -1,6 +1,6 @@
 -- Moves an existing key onto snowid.
 
-CREATE FUNCTION snowid_adopt_plan(relation regclass, column_name text DEFAULT NULL)
+CREATE OR REPLACE FUNCTION @home@.snowid_adopt_plan(relation regclass, column_name text DEFAULT NULL)
 RETURNS TABLE (step integer, statement text, lock text, rewrites_table boolean, undo text, note text)
 LANGUAGE plpgsql VOLATILE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -25,12 +25,8 @@ BEGIN
     LEFT JOIN pg_attrdef d ON (d.adrelid, d.adnum) = (a.attrelid, a.attnum)
    WHERE (a.attrelid, a.attname) = (relation, key_name);
 
-  PERFORM FROM pg_depend used
-    JOIN pg_depend member ON (member.classid, member.objid) = (used.refclassid, used.refobjid)
-    JOIN pg_extension e ON (e.tableoid, e.oid) = (member.refclassid, member.refobjid)
-   WHERE (used.classid, used.objid) = ('pg_attrdef'::regclass, key.default_oid)
-     AND used.refclassid = 'pg_proc'::regclass AND e.extname = 'snowid';
-  has_our_default := FOUND;
+  EXECUTE format('SELECT format IS NOT NULL FROM %s.snowid_key_info($1, $2)', home)
+     INTO has_our_default USING relation, key_name::text;
   EXECUTE format('SELECT bool_or(narrow) FROM %s', reached_columns) INTO must_widen USING relation, key_name;
   IF has_our_default AND NOT must_widen THEN
     RETURN;
@@ -174,10 +170,10 @@ BEGIN
   RETURN NEXT;
 END
 $$;
-COMMENT ON FUNCTION snowid_adopt_plan(regclass, text) IS
+COMMENT ON FUNCTION @home@.snowid_adopt_plan(regclass, text) IS
   'the steps that move a key onto snowid; changes nothing';
 
-CREATE PROCEDURE snowid_adopt(
+CREATE OR REPLACE PROCEDURE @home@.snowid_adopt(
     relation regclass, column_name text DEFAULT NULL, allow_rewrite boolean DEFAULT false)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -234,4 +230,4 @@ BEGIN
     USING DETAIL = format(E'To undo:\n%s;', plan.undo);
 END
 $$;
-COMMENT ON PROCEDURE snowid_adopt(regclass, text, boolean) IS 'move a key onto snowid, all or nothing';
+COMMENT ON PROCEDURE @home@.snowid_adopt(regclass, text, boolean) IS 'move a key onto snowid, all or nothing';

@@ -1,6 +1,6 @@
 -- What snowid_adopt_plan finds out about a key before it plans.
 
-CREATE FUNCTION snowid_adopt_key(relation regclass, column_name text) RETURNS name
+CREATE OR REPLACE FUNCTION @home@.snowid_adopt_key(relation regclass, column_name text) RETURNS name
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   candidates name[];
@@ -46,10 +46,10 @@ BEGIN
   RETURN key.attname;
 END
 $$;
-COMMENT ON FUNCTION snowid_adopt_key(regclass, text) IS 'internal: the column to adopt';
+COMMENT ON FUNCTION @home@.snowid_adopt_key(regclass, text) IS 'internal: the column to adopt';
 
 -- Follows foreign keys to any depth, and inheritance both ways, since a family shares one type.
-CREATE FUNCTION snowid_adopt_columns(relation regclass, key name)
+CREATE OR REPLACE FUNCTION @home@.snowid_adopt_columns(relation regclass, key name)
 RETURNS TABLE (rel regclass, column_number smallint, narrow boolean)
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
   WITH RECURSIVE reached (rel, name) AS (
@@ -72,10 +72,10 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
   SELECT a.attrelid::regclass, a.attnum, a.attlen IN (2, 4)
     FROM reached r JOIN pg_attribute a ON (a.attrelid, a.attname) = (r.rel, r.name)
 $$;
-COMMENT ON FUNCTION snowid_adopt_columns(regclass, name) IS
+COMMENT ON FUNCTION @home@.snowid_adopt_columns(regclass, name) IS
   'internal: the columns that will hold a key''s new values';
 
-CREATE FUNCTION snowid_adopt_widening_blockers(rel regclass, column_number smallint) RETURNS SETOF text
+CREATE OR REPLACE FUNCTION @home@.snowid_adopt_widening_blockers(rel regclass, column_number smallint) RETURNS SETOF text
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
   SELECT DISTINCT format('%s.%I cannot become bigint, because %s', rel, a.attname, cause)
     FROM pg_attribute a, LATERAL (
@@ -110,11 +110,11 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     ) AS found (cause)
    WHERE (a.attrelid, a.attnum) = (rel, column_number)
 $$;
-COMMENT ON FUNCTION snowid_adopt_widening_blockers(regclass, smallint) IS
+COMMENT ON FUNCTION @home@.snowid_adopt_widening_blockers(regclass, smallint) IS
   'internal: what keeps a column from widening';
 
 -- Tries an ID on the column's type, partitions, checks, generated columns and indexes.
-CREATE FUNCTION snowid_adopt_rejections(rel regclass, column_number smallint, next_id bigint)
+CREATE OR REPLACE FUNCTION @home@.snowid_adopt_rejections(rel regclass, column_number smallint, next_id bigint)
 RETURNS SETOF text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -179,11 +179,11 @@ BEGIN
   END LOOP;
 END
 $$;
-COMMENT ON FUNCTION snowid_adopt_rejections(regclass, smallint, bigint) IS
+COMMENT ON FUNCTION @home@.snowid_adopt_rejections(regclass, smallint, bigint) IS
   'internal: why a column cannot take a Snowflake';
 
 -- Row security is off, since a hidden row could be the highest: a policy that applies is an error.
-CREATE FUNCTION snowid_adopt_too_high(relation regclass, key name, next_id bigint) RETURNS SETOF text
+CREATE OR REPLACE FUNCTION @home@.snowid_adopt_too_high(relation regclass, key name, next_id bigint) RETURNS SETOF text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET row_security = off AS $$
 DECLARE
   highest bigint;
@@ -196,5 +196,5 @@ BEGIN
   END IF;
 END
 $$;
-COMMENT ON FUNCTION snowid_adopt_too_high(regclass, name, bigint) IS
+COMMENT ON FUNCTION @home@.snowid_adopt_too_high(regclass, name, bigint) IS
   'internal: whether a stored value is in the way of new Snowflakes';

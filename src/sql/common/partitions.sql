@@ -3,9 +3,9 @@
 -- Here and in the adoption files, the search path is pg_catalog alone and our own functions are
 -- reached through `home`, so that the extension can move to any schema.
 
-CREATE PROCEDURE snowid_create_partitions(
+CREATE OR REPLACE PROCEDURE @home@.snowid_create_partitions(
     relation regclass, start_at timestamptz, end_at timestamptz, step interval,
-    layout snowflake_layout DEFAULT NULL)
+    layout @home@.snowflake_layout DEFAULT NULL)
 LANGUAGE plpgsql
 SET search_path = pg_catalog, pg_temp
 SET timezone = 'UTC'  -- every session must arrive at the same bounds and names
@@ -23,6 +23,7 @@ DECLARE
   END;
   first_at timestamptz := date_trunc(unit, start_at);
   key record;
+  info record;
   key_layout text;
   bound text;
   bounds_query text;
@@ -44,40 +45,39 @@ BEGIN
       HINT = 'Use a longer step or a shorter period.';
   END IF;
 
-  SELECT c.relnamespace::regnamespace AS schema, c.relname, a.attname,
-         coalesce(nullif(t.typbasetype, 0), t.oid)::regtype AS type,
-         coalesce(pg_get_expr(d.adbin, d.adrelid), pg_get_expr(t.typdefaultbin, 0)) AS generator
-    INTO key
+  SELECT c.relnamespace::regnamespace AS schema, c.relname, a.attname INTO key
     FROM pg_partitioned_table p
     JOIN pg_class c ON c.oid = p.partrelid
     JOIN pg_attribute a ON (a.attrelid, a.attnum) = (p.partrelid, p.partattrs[0])
-    JOIN pg_type t ON t.oid = a.atttypid
-    LEFT JOIN pg_attrdef d ON (d.adrelid, d.adnum) = (a.attrelid, a.attnum)
    WHERE p.partrelid = relation AND p.partstrat = 'r' AND p.partnatts = 1;
   IF NOT FOUND THEN
     RAISE wrong_object_type USING
       MESSAGE = format('%s is not partitioned by the range of one column', relation);
   END IF;
 
-  IF key.type::text IN ('bigint', home || '.snowflake') THEN
-    key_layout := coalesce(layout::text,
-                           substring(key.generator FROM 'snowflake_nextval\(''([^'']*)'''), 'default');
+  EXECUTE format('SELECT * FROM %s.snowid_key_info($1, $2)', home) INTO info USING relation, key.attname::text;
+  IF info.type::text IN ('bigint', home || '.snowflake') THEN
+    key_layout := coalesce(layout::text, info.layout::text, CASE WHEN info.format IS NULL THEN 'default' END);
+    IF key_layout IS NULL THEN
+      RAISE invalid_parameter_value USING MESSAGE = format('the layout of key %I is no constant', key.attname),
+        HINT = 'Give the layout as the fifth argument.';
+    END IF;
     bound := format('%s.snowflake_min(at, %L)', home, key_layout);
   ELSIF layout IS NOT NULL THEN
     RAISE invalid_parameter_value USING
-      MESSAGE = format('a key of type %s takes no layout', key.type);
-  ELSIF key.generator ~ '(flake|uuidv6)_generate\(' THEN
+      MESSAGE = format('a key of type %s takes no layout', info.type);
+  ELSIF info.format IN ('flake', 'uuidv6') THEN
     RAISE feature_not_supported USING
       MESSAGE = 'a uuid partition key must hold UUIDv7s or ULIDs',
-      DETAIL = format('The default of %I is %s.', key.attname, key.generator);
-  ELSIF key.type::text IN ('uuid', home || '.ulid') THEN
+      DETAIL = format('The default of %I is %s_generate().', key.attname, info.format);
+  ELSIF info.type::text IN ('uuid', home || '.ulid') THEN
     -- A ULID's bound divides UUIDv7s by time too, but not the other way round.
-    bound := format('%s.ulid_min(at)::%s', home, key.type);
-  ELSIF key.type::text = home || '.ksuid' THEN
+    bound := format('%s.ulid_min(at)::%s', home, info.type);
+  ELSIF info.type::text = home || '.ksuid' THEN
     bound := format('%s.ksuid_min(at)', home);
   ELSE
     RAISE datatype_mismatch USING
-      MESSAGE = format('partition key %I has type %s, which holds no time-ordered ID', key.attname, key.type),
+      MESSAGE = format('partition key %I has type %s, which holds no time-ordered ID', key.attname, info.type),
       HINT = 'The key must be bigint, snowflake, uuid, ulid or ksuid.';
   END IF;
 
@@ -134,5 +134,5 @@ BEGIN
 END
 $$;
 COMMENT ON PROCEDURE
-  snowid_create_partitions(regclass, timestamptz, timestamptz, interval, snowflake_layout) IS
+  @home@.snowid_create_partitions(regclass, timestamptz, timestamptz, interval, @home@.snowflake_layout) IS
   'make date-named range partitions on an ID key';

@@ -34,7 +34,7 @@ CREATE FUNCTION snowid_presets()
     name text, epoch timestamptz, tick interval, time_bits integer, worker_bits integer,
     sequence_bits integer, last_date timestamptz, ids_per_second bigint, shortid_length integer,
     description text)
-  IMMUTABLE STRICT PARALLEL SAFE ROWS 14 LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_presets';
+  IMMUTABLE STRICT PARALLEL SAFE ROWS 15 LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_presets';
 COMMENT ON FUNCTION snowid_presets() IS 'internal: the rows of snowflake_layouts';
 
 CREATE VIEW snowflake_layouts AS SELECT * FROM snowid_presets();

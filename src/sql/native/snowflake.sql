@@ -15,7 +15,8 @@ COMMENT ON FUNCTION snowflake_currval() IS 'the last Snowflake of this session';
 
 CREATE FUNCTION snowflake_decode(id bigint,
     OUT created_at timestamptz, OUT worker_id bigint, OUT sequence integer)
-  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_decode';
+  IMMUTABLE STRICT PARALLEL SAFE SUPPORT snowid_planner_support
+  LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_decode';
 COMMENT ON FUNCTION snowflake_decode(bigint) IS 'the parts of a Snowflake';
 
 CREATE FUNCTION snowflake_decode(id bigint, layout snowflake_layout,
@@ -36,7 +37,8 @@ COMMENT ON FUNCTION snowflake_timestamp(bigint, snowflake_layout) IS
   'the time of a Snowflake, in a layout';
 
 CREATE FUNCTION snowflake_min(t timestamptz) RETURNS bigint
-  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_min';
+  IMMUTABLE STRICT PARALLEL SAFE SUPPORT snowid_planner_support
+  LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_min';
 COMMENT ON FUNCTION snowflake_min(timestamptz) IS 'the lowest Snowflake of a time';
 
 CREATE FUNCTION snowflake_min(t timestamptz, layout snowflake_layout) RETURNS bigint
@@ -45,7 +47,8 @@ COMMENT ON FUNCTION snowflake_min(timestamptz, snowflake_layout) IS
   'the lowest Snowflake of a time, in a layout';
 
 CREATE FUNCTION snowflake_max(t timestamptz) RETURNS bigint
-  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_max';
+  IMMUTABLE STRICT PARALLEL SAFE SUPPORT snowid_planner_support
+  LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_max';
 COMMENT ON FUNCTION snowflake_max(timestamptz) IS 'the highest Snowflake of a time';
 
 CREATE FUNCTION snowflake_max(t timestamptz, layout snowflake_layout) RETURNS bigint

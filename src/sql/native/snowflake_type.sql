@@ -33,11 +33,12 @@ CREATE FUNCTION snowflake(smallint) RETURNS snowflake
   IMMUTABLE STRICT PARALLEL SAFE LANGUAGE internal AS 'int28';
 COMMENT ON FUNCTION snowflake(smallint) IS 'cast';
 
--- The implicit cast brings bigint's operators and indexes.
+-- The implicit cast to bigint brings its operators and indexes. Those from the narrow integers let
+-- a literal stand beside a snowflake, as in coalesce(max(id), 1).
 CREATE CAST (snowflake AS bigint) WITHOUT FUNCTION AS IMPLICIT;
 CREATE CAST (bigint AS snowflake) WITHOUT FUNCTION AS ASSIGNMENT;
-CREATE CAST (integer AS snowflake) WITH FUNCTION snowflake(integer) AS ASSIGNMENT;
-CREATE CAST (smallint AS snowflake) WITH FUNCTION snowflake(smallint) AS ASSIGNMENT;
+CREATE CAST (integer AS snowflake) WITH FUNCTION snowflake(integer) AS IMPLICIT;
+CREATE CAST (smallint AS snowflake) WITH FUNCTION snowflake(smallint) AS IMPLICIT;
 CREATE CAST (text AS snowflake) WITH INOUT AS ASSIGNMENT;
 CREATE CAST (varchar AS snowflake) WITH INOUT AS ASSIGNMENT;
 CREATE CAST (snowflake AS numeric) WITH INOUT AS ASSIGNMENT;

@@ -1,6 +1,8 @@
 -- How ulid mixes with uuid.
 
-CREATE CAST (ulid AS uuid) WITHOUT FUNCTION AS ASSIGNMENT;
+-- IS DISTINCT FROM, USING, CASE and NULLIF look "=" up by name, and a restore has only pg_catalog on
+-- its path. The implicit cast gives them uuid's.
+CREATE CAST (ulid AS uuid) WITHOUT FUNCTION AS IMPLICIT;
 CREATE CAST (uuid AS ulid) WITHOUT FUNCTION AS ASSIGNMENT;
 
 -- With these members a ulid index serves a uuid parameter. A family must have every pair of its
@@ -21,6 +23,7 @@ ALTER OPERATOR FAMILY ulid_minmax_ops USING brin ADD
 ALTER OPERATOR FAMILY ulid_minmax_multi_ops USING brin ADD
   OPERATOR 1 < (ulid, uuid), OPERATOR 2 <= (ulid, uuid), OPERATOR 3 = (ulid, uuid),
   OPERATOR 4 >= (ulid, uuid), OPERATOR 5 > (ulid, uuid);
+ALTER OPERATOR FAMILY ulid_bloom_ops USING brin ADD OPERATOR 1 = (ulid, uuid);
 
 CREATE FUNCTION ulid_timestamp(id uuid) RETURNS timestamptz
   IMMUTABLE STRICT PARALLEL SAFE SUPPORT snowid_planner_support

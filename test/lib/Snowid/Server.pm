@@ -188,6 +188,23 @@ sub start_load {
     );
 }
 
+# Dumps a database as a role, and returns the file.
+sub dump_database {
+    my ($self, $database, $user, @options) = @_;
+    my $file = $self->basedir . '/dump' . ++$self->{dumps};
+    system_or_bail('pg_dump', '-Fc', '-f', $file, '-U', $user, '-d', $self->connstr($database),
+        @options);
+    return $file;
+}
+
+# Returns what pg_restore complains of.
+sub restore {
+    my ($self, $file, $database, $user, @options) = @_;
+    my (undef, $complaints) =
+      run_command([ 'pg_restore', '-U', $user, '-d', $self->connstr($database), @options, $file ]);
+    return $complaints;
+}
+
 # The Durable promise, with a clock that is behind and so cannot have kept it.
 sub is_durable {
     my ($self, $name, %options) = @_;

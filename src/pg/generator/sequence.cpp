@@ -1,0 +1,48 @@
+#include "pg/generator/sequence.h"
+
+namespace snowid {
+namespace {
+
+Oid owner_of(Oid relation) {
+  HeapTuple row = SearchSysCache1(RELOID, ObjectIdGetDatum(relation));
+  if (!HeapTupleIsValid(row)) {
+    ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
+            errmsg("extension \"snowid\" was concurrently dropped"));
+  }
+  const Oid owner = reinterpret_cast<Form_pg_class>(GETSTRUCT(row))->relowner;
+  ReleaseSysCache(row);
+  return owner;
+}
+
+// Whoever may make an ID may move the horizon this way, and in no other.
+MaybeDatum call_as_owner(PGFunction function, Oid sequence, MaybeDatum value = {}) {
+  if (!OidIsValid(sequence)) return std::nullopt;
+  Oid user = InvalidOid;
+  int security = 0;
+  GetUserIdAndSecContext(&user, &security);
+  SetUserIdAndSecContext(owner_of(sequence), security | SECURITY_LOCAL_USERID_CHANGE);
+  const MaybeDatum result = call_nullable(function, ObjectIdGetDatum(sequence), value);
+  SetUserIdAndSecContext(user, security);
+  return result;
+}
+
+}  // namespace
+
+Oid open_sequence(const char* name, Oid function) {
+  const Oid sequence = get_relname_relid(name, get_func_namespace(function));
+  // Before the update, anyone could have made a sequence with one of the newer names.
+  if (!OidIsValid(sequence) || !OidIsValid(getExtensionOfObject(RelationRelationId, sequence)))
+    return InvalidOid;
+  LockRelationOid(sequence, RowExclusiveLock);
+  return sequence;
+}
+
+int64_t read_sequence(Oid sequence) {
+  return DatumGetInt64(call_as_owner(pg_sequence_last_value, sequence).value_or(0));
+}
+
+void write_sequence(Oid sequence, int64_t value) {
+  call_as_owner(setval_oid, sequence, Int64GetDatum(value));
+}
+
+}  // namespace snowid

@@ -1,0 +1,22 @@
+// An index scan or partition pruning computes its bounds before it sees a row, even where the query
+// would never have come to the filter. So a bound may be made only of what cannot fail.
+#pragma once
+
+#include "pg/support/postgres_api.h"
+
+namespace snowid {
+
+bool cannot_fail(PlannerInfo* root, Node* expression);
+
+// Has no column or parameter, so the planner computes it anyway, to estimate the filter.
+bool is_closed(Node* expression);
+
+// time + interval * times, which can overflow: snowid_shift stands in for it.
+struct Shift {
+  Expr* time;
+  Expr* interval;
+  Expr* times;
+};
+std::optional<Shift> match_shift(Node* expression);
+
+}  // namespace snowid

@@ -1,0 +1,29 @@
+\echo Use "CREATE EXTENSION snowid" to load this file. \quit
+
+\i native/planner.sql
+\i native/shift.sql
+\i native/layout.sql
+\i native/snowflake.sql
+\i native/snowflake_generate.sql
+\i native/snowflake_type.sql
+\i native/snowflake_numeric.sql
+\i native/shortid.sql
+\i native/operations.sql
+\i native/horizon.sql
+\i native/brin.sql
+\i templates/wide_type.sql.in ulid
+\i templates/comparisons.sql.in ulid
+\i templates/indexes.sql.in ulid
+\i templates/comparisons.sql.in ulid ulid uuid
+\i templates/comparisons.sql.in ulid uuid ulid
+\i native/ulid.sql
+\i templates/wide_type.sql.in ksuid
+\i templates/comparisons.sql.in ksuid
+\i templates/indexes.sql.in ksuid
+\i native/ksuid.sql
+\i native/uuid.sql
+\i native/flake.sql
+\i native/typeid.sql
+\i native/inspect.sql
+\i native/key_info.sql
+\i common/all.sql

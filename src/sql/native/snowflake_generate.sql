@@ -1,0 +1,9 @@
+-- snowflake_nextval under a second name: Rails takes any default that says "nextval" for a sequence.
+
+CREATE FUNCTION snowflake_generate() RETURNS bigint
+  VOLATILE STRICT PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_nextval';
+COMMENT ON FUNCTION snowflake_generate() IS 'a new Snowflake';
+
+CREATE FUNCTION snowflake_generate(layout snowflake_layout) RETURNS bigint
+  VOLATILE STRICT PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_nextval';
+COMMENT ON FUNCTION snowflake_generate(snowflake_layout) IS 'a new Snowflake, in a layout';

@@ -1,0 +1,44 @@
+# What only some builds of the server have. Each part is skipped openly where it is missing.
+use strict;
+use warnings;
+
+use PostgreSQL::Test::Utils;
+use Snowid::Server;
+use Test::More;
+
+my $server = Snowid::Server->create('main');
+my $session = $server->session;
+
+SKIP: {
+    skip 'soft errors came with PostgreSQL 16', 4 if $server->pg_version < 16;
+    is(
+        $session->value("SELECT sql_error_code, detail <> '' FROM pg_input_error_info('?', '$_')"),
+        '22P02 1',
+        "bad text is a soft error for $_"
+    ) for qw(ulid ksuid snowflake snowflake_layout);
+}
+
+SKIP: {
+    skip 'uuidv7() came with PostgreSQL 18', 1 if $server->pg_version < 18;
+    is($session->value(<<'SQL'), '1 1 1', "the server's UUID functions agree with ours");
+SELECT bool_and(uuid_extract_version(ours) = 7), bool_and(uuid_extract_timestamp(ours) = uuidv7_timestamp(ours)),
+       bool_and(uuid_extract_timestamp(theirs) = uuidv7_timestamp(theirs))
+  FROM (SELECT uuidv7_generate(), uuidv7() FROM generate_series(1, 1000)) AS ids (ours, theirs)
+SQL
+}
+
+SKIP: {
+    skip 'this server has no JIT', 3 unless $session->value('SELECT pg_jit_available()');
+    $session->run(map { "SET jit_${_}above_cost = 0" } q{}, 'inline_', 'optimize_');
+    my $query = <<'SQL';
+SELECT count(DISTINCT ulid_generate()), count(snowflake_timestamp(snowflake_nextval())),
+       count(DISTINCT ksuid_generate()::text), count(snowflake_currval()), count(snowid_instant(now(), n > 1))
+  FROM generate_series(1, 10) AS n
+SQL
+    my $plan = $session->value("EXPLAIN (ANALYZE, FORMAT YAML) $query");
+    like($plan, qr/JIT:\s+Functions: [1-9].*Inlining: true/s, 'the JIT takes on calls to us');
+    cmp_ok(($plan =~ /Emission: ([\d.]+)/)[0], '>', 0, 'and emits code for them');
+    is($session->value($query), '10 10 10 10 10', 'which gives the right result');
+}
+
+done_testing;
