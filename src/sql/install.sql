@@ -9,6 +9,7 @@
 \i native/snowflake_numeric.sql
 \i native/shortid.sql
 \i native/operations.sql
+\i native/writer.sql
 \i native/horizon.sql
 \i native/brin.sql
 \i templates/wide_type.sql.in ulid

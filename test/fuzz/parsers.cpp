@@ -6,6 +6,7 @@
 #include "core/text/base32.h"
 #include "core/text/id_text.h"
 #include "core/text/layout_text.h"
+#include "core/text/worker_list.h"
 
 namespace snowid::fuzz {
 
@@ -69,6 +70,18 @@ void layout(std::string_view text) {
   require(parse_layout(print_layout(parsed.value).data()).value == parsed.value);
   const auto last = parsed.value.unpack(parsed.value.highest_id());
   require(last && parsed.value.pack(*last) == parsed.value.highest_id());
+}
+
+void worker_list(std::string_view text) {
+  std::array<ListedWorker, 16> room;
+  const auto list = parse_worker_list(text, room);
+  if (!accepted(list, text)) return;
+  for (const ListedWorker& worker : list.value) {
+    for (const ListedWorker& other : list.value) {
+      require(&worker == &other ||
+              (worker.id != other.id && !worker.is_server(other.host, other.port)));
+    }
+  }
 }
 
 void inspection(std::string_view text) {

@@ -111,4 +111,11 @@ like(
 $server->set_clock(5);
 is($server->session->error($fill), 'no error', 'neither refusal has moved a guard');
 
+$server->session->run(q{SELECT snowflake_advance(snowflake_min(now() + '1 day'), 'default')});
+like(
+    $server->complaints,
+    qr/^\(error,clock,.*behind earlier IDs/m,
+    'the check reports a clock that is behind'
+);
+
 done_testing;

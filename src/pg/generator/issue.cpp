@@ -4,6 +4,7 @@
 #include "pg/generator/settings.h"
 #include "pg/generator/shared.h"
 #include "pg/generator/worker_id.h"
+#include "pg/generator/writer_store.h"
 #include "pg/support/errors.h"
 
 namespace snowid {
@@ -15,6 +16,7 @@ constexpr int64_t kLongestSleepMs = 20;
 constexpr int64_t kShortestStallMs = 100;
 
 Generator generator;
+int64_t issuing_worker = kNoWorkerId;
 
 struct Server {
   FunctionCallInfo fcinfo;
@@ -23,16 +25,25 @@ struct Server {
 
   pg_noinline Horizon cover(int64_t time_ms) const {
     // One backend moves the horizon. If the others took its lock too, they would form a convoy.
-    const Horizon seen = peek_horizon(fcinfo->flinfo->fn_oid);
-    if (seen.admits(time_ms)) return seen;
+    const Oid function = fcinfo->flinfo->fn_oid;
+    const Horizon seen = peek_horizon(function);
+    const bool new_writer = read_writer(function, issuing_worker).is_needed();
+    if (seen.admits(time_ms) && !new_writer) return seen;
 
-    const Horizon stored = lock_horizon(fcinfo->flinfo->fn_oid);
+    const Horizon stored = lock_horizon(function);
+    if (new_writer) record_writer(function, issuing_worker);
     const Horizon horizon = stored.covering(time_ms, clock_ms());
     if (horizon != stored) store_horizon(horizon);
     unlock_horizon();
     return horizon;
   }
 };
+
+pg_noinline void take_worker_id(int bits) {
+  const int64_t worker = require_worker_id(bits);
+  if (worker != issuing_worker) generator.forget();  // so that the next ID records its writer
+  issuing_worker = known_worker_id = worker;
+}
 
 Step try_step(FunctionCallInfo fcinfo, const TicketShape& shape) {
   return generator.next(shared().guards, Server{fcinfo}, shape,
@@ -145,10 +156,11 @@ void require_writable(FunctionCallInfo fcinfo) {
 [[gnu::flatten]] Parts issue_parts(FunctionCallInfo fcinfo, const TicketShape& shape,
                                    int worker_bits) {
   require_writable(fcinfo);
-  const int64_t worker = require_worker_id(worker_bits);
+  if (unlikely(known_worker_id >> worker_bits != 0)) take_worker_id(worker_bits);
   Step step = try_step(fcinfo, shape);
   if (unlikely(step.verdict != Verdict::issue)) step = wait_for_ticket(fcinfo, shape);
-  return {step.time_ms, worker, static_cast<int32_t>(step.ticket & low_bits(shape.sequence_bits))};
+  return {step.time_ms, issuing_worker,
+          static_cast<int32_t>(step.ticket & low_bits(shape.sequence_bits))};
 }
 
 }  // namespace snowid

@@ -2,9 +2,11 @@
 // database owner's GRANT ... ON ALL FUNCTIONS fail.
 #include "pg/generator/horizon_store.h"
 #include "pg/generator/issue.h"
+#include "pg/generator/sequence.h"
 #include "pg/generator/settings.h"
 #include "pg/generator/shared.h"
 #include "pg/generator/worker_id.h"
+#include "pg/generator/writer_store.h"
 #include "pg/support/errors.h"
 
 namespace snowid {
@@ -27,19 +29,43 @@ SQL_FUNCTION(snowid_read_status) {
   const Shared& state = shared();
   const int64_t last_issued_ms = state.guards.last_issued_ms();
   const int64_t drift_ms = std::max(last_issued_ms, horizon.floor_ms) - clock_ms();
-  const std::optional<int64_t> worker = worker_id();
+  const WorkerId worker = find_worker_id();
   return row_datum(
-      fcinfo, {worker ? Int64GetDatum(*worker) : MaybeDatum{}, text_datum(worker_id_source()),
-               time_if_any(last_issued_ms), time_if_any(horizon.limit_ms),
-               interval_datum(std::max<int64_t>(drift_ms, 0)), count_datum(state.overflow_waits),
-               count_datum(state.clock_waits), count_datum(state.refusals)});
+      fcinfo,
+      {worker.value != kNoWorkerId ? Int64GetDatum(worker.value) : MaybeDatum{},
+       text_datum(worker.source), time_if_any(last_issued_ms), time_if_any(horizon.limit_ms),
+       interval_datum(std::max<int64_t>(drift_ms, 0)), count_datum(state.overflow_waits),
+       count_datum(state.clock_waits), count_datum(state.refusals)});
+}
+
+SQL_FUNCTION(snowid_read_writer) {
+  const WorkerId worker = find_worker_id();
+  if (worker.value == kNoWorkerId) {
+    return row_datum(
+        fcinfo, {BoolGetDatum(false), text_datum(psprintf("%s. %s", worker.problem, worker.detail)),
+                 text_datum(worker.hint)});
+  }
+  bool unconfirmed = false;
+  if (!RecoveryInProgress()) {  // a standby is no writer yet
+    const WriterChange change = read_writer(fcinfo->flinfo->fn_oid, worker.value);
+    unconfirmed = change.last.followed_by(change.here).unconfirmed();
+  }
+  return row_datum(fcinfo, {BoolGetDatum(unconfirmed), MaybeDatum{}, MaybeDatum{}});
+}
+
+SQL_FUNCTION(snowid_confirm_worker_id) {
+  require_database_owner(fcinfo);
+  require_writable(fcinfo);
+  const WriterChange change =
+      read_writer(fcinfo->flinfo->fn_oid, require_worker_id(kMostWorkerBits));
+  lock_horizon(fcinfo->flinfo->fn_oid);
+  write_sequence(change.sequence, change.here.stored());
+  unlock_horizon();
+  PG_RETURN_VOID();
 }
 
 SQL_FUNCTION(snowid_snowflake_advance) {
-  if (!owns_current_database()) {
-    ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-            errmsg("must be owner of the database to call snowflake_advance()"));
-  }
+  require_database_owner(fcinfo);
   require_writable(fcinfo);
   const Layout& layout = layout_argument(fcinfo, 1);
   require_id_in_layout(layout, PG_GETARG_INT64(0));

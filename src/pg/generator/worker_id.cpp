@@ -1,25 +1,29 @@
 #include "pg/generator/worker_id.h"
 
+#include "core/text/worker_list.h"
+#include "pg/generator/this_server.h"
 #include "pg/support/errors.h"
 
 namespace snowid {
+
+int64_t known_worker_id = kNoWorkerId;
+
 namespace {
 
 constexpr const char* kWorkerId = "snowid.worker_id";
 constexpr const char* kMaxDrift = "snowid.max_drift";
-constexpr int64_t kJunk = -1;
 
 char* worker_id_text;
-int64_t parsed_worker_id = 0;
 bool defining = false;
 
 // Until the library is loaded, anyone can overwrite a setting's placeholder. Loading then refuses
 // that value and falls back on the default, not on what the administrator had set.
 const char* displaced_setting = nullptr;
 
-int64_t parse_worker_id(const char* value) {
-  const auto number = parse_decimal(trim(value));
-  return number && number.value >> kMostWorkerBits == 0 ? number.value : kJunk;
+Parsed<std::span<ListedWorker>> parse_list(std::string_view text) {
+  const size_t most = std::min(text.size(), kMostListedWorkers);
+  return parse_worker_list(text,
+                           {static_cast<ListedWorker*>(palloc(most * sizeof(ListedWorker))), most});
 }
 
 // Refusing a value from a file would leave the old one, or 0, in place with only a line in the
@@ -28,40 +32,47 @@ bool check_worker_id(char** value, void** /*extra*/, GucSource source) {
   const bool interactive =
       !defining && ActivePortal != nullptr &&
       (source >= PGC_S_INTERACTIVE || ActivePortal->commandTag == CMDTAG_ALTER_SYSTEM);
-  if (!interactive || parse_worker_id(*value) != kJunk) return true;
-  GUC_check_errdetail("A worker id is a whole number from 0 to 281474976710655.");
+  if (!interactive) return true;
+  const std::string_view text = trim(*value);
+  const Fault fault = is_worker_list(text) ? parse_list(text).fault : parse_worker_id(text).fault;
+  if (fault.kind == Fault::none) return true;
+  const char* detail = fault_detail(text, fault);
+  GUC_check_errdetail("%s", detail);
   return false;
 }
 
-void assign_worker_id(const char* value, void* /*extra*/) {
-  parsed_worker_id = parse_worker_id(value);
-}
-
 // A reload does not mend it, as the lost value may have been the database's or the role's.
-bool is_displaced() {
+bool is_displaced(GucSource source) {
   return displaced_setting != nullptr &&
-         (displaced_setting != kWorkerId || setting_source(kWorkerId) != PGC_S_SESSION);
+         (displaced_setting != kWorkerId || source != PGC_S_SESSION);
 }
 
-[[noreturn]] void refuse_worker_id(int bits) {
-  if (is_displaced()) {
-    ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-            errmsg("the configured value of \"%s\" is lost in this session", displaced_setting),
-            errdetail("The session set it, without the right to, before snowid was loaded."),
-            errhint("Connect again without setting it."));
+WorkerId junk(std::string_view text, const Fault& fault, const char* source) {
+  return {kNoWorkerId,
+          source,
+          ERRCODE_INVALID_PARAMETER_VALUE,
+          psprintf("invalid value for parameter \"%s\": \"%s\"", kWorkerId, excerpt(text)),
+          fault_detail(text, fault),
+          psprintf("Correct it where it was set (%s).", source)};
+}
+
+// Invariant: a server that the list does not name has no worker id, so no copy inherits one.
+WorkerId find_in_list(std::string_view text, const char* source) {
+  const auto list = parse_list(text);
+  if (!list) return junk(text, list.fault, source);
+  const char* server = psprintf("%s:%d", host_name(), PostPortNumber);
+  for (const ListedWorker& worker : list.value) {
+    if (worker.is_server(host_name(), PostPortNumber))
+      return {worker.id, psprintf("%s, list entry for %s", source, server)};
   }
-  if (parsed_worker_id == kJunk) {
-    ereport(
-        ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-        errmsg("invalid value for parameter \"%s\": \"%s\"", kWorkerId, excerpt(worker_id_text)),
-        errdetail("A worker id is a whole number from 0 to 281474976710655."),
-        errhint("Correct it where it was set (%s).", worker_id_source()));
-  }
-  ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-          errmsg("%s " INT64_FORMAT " does not fit the layout", kWorkerId, parsed_worker_id),
-          errdetail("The layout has %d worker bits, which hold 0 to " UINT64_FORMAT ".", bits,
-                    low_bits(bits)),
-          errhint("Use a lower worker id, or a layout with more worker bits."));
+  return {kNoWorkerId,
+          source,
+          ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+          psprintf("this server, %s, is not listed in %s", server, kWorkerId),
+          "A server takes the entry for its own host name and port.",
+          psprintf("Add \"%s=" INT64_FORMAT
+                   "\" to the list where it was set (%s), on every server, and reload.",
+                   server, list.value.back().id + 1, source)};
 }
 
 }  // namespace
@@ -71,27 +82,56 @@ void define_worker_id() {
   const bool client_set_max_drift = setting_source(kMaxDrift) == PGC_S_CLIENT;
 
   defining = true;
-  DefineCustomStringVariable(kWorkerId, "Sets the worker id in Snowflake and Flake IDs.",
-                             "It must differ between servers that write IDs into one key space.",
-                             &worker_id_text, "0", PGC_SUSET, GUC_ALLOW_IN_PARALLEL,
-                             check_worker_id, assign_worker_id, nullptr);
+  DefineCustomStringVariable(
+      kWorkerId, "Sets the worker id in Snowflake and Flake IDs.",
+      "A number that no other writer has, or a list of host[:port]=id for all of them.",
+      &worker_id_text, "0", PGC_SUSET, GUC_ALLOW_IN_PARALLEL, check_worker_id,
+      [](const char*, void*) { known_worker_id = kNoWorkerId; }, nullptr);
   defining = false;
 
   if (worker_id_was_set && setting_source(kWorkerId) == PGC_S_DEFAULT)
     displaced_setting = kWorkerId;
   if (client_set_max_drift) displaced_setting = kMaxDrift;
+
+  // Citus announces a node's new group id as a change to a table that may not exist yet.
+  CacheRegisterRelcacheCallback([](Datum, Oid) { known_worker_id = kNoWorkerId; }, 0);
 }
 
-std::optional<int64_t> worker_id() {
-  if (parsed_worker_id == kJunk || is_displaced()) return std::nullopt;
-  return parsed_worker_id;
+WorkerId find_worker_id() {
+  const GucSource set_by = setting_source(kWorkerId);
+  const char* source = GucSource_Names[set_by];
+  if (is_displaced(set_by)) {
+    return {kNoWorkerId,
+            source,
+            ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+            psprintf("the configured value of \"%s\" is lost in this session", displaced_setting),
+            "The session set it, without the right to, before snowid was loaded.",
+            "Connect again without setting it."};
+  }
+  if (set_by == PGC_S_DEFAULT) {
+    if (const auto group = citus_group_id()) return {*group, "citus group id"};
+  }
+  const std::string_view text = trim(worker_id_text);
+  if (is_worker_list(text)) return find_in_list(text, source);
+  const auto number = parse_worker_id(text);
+  return number ? WorkerId{number.value, source} : junk(text, number.fault, source);
 }
-
-const char* worker_id_source() { return GucSource_Names[setting_source(kWorkerId)]; }
 
 int64_t require_worker_id(int bits) {
-  if (parsed_worker_id >> bits != 0 || is_displaced()) refuse_worker_id(bits);
-  return parsed_worker_id;
+  const WorkerId worker = find_worker_id();
+  if (worker.value == kNoWorkerId) {
+    ereport(ERROR, errcode(worker.error_code), errmsg("%s", worker.problem),
+            errdetail("%s", worker.detail), errhint("%s", worker.hint));
+  }
+  if (worker.value >> bits != 0) {
+    ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+            errmsg("%s " INT64_FORMAT " does not fit the layout", kWorkerId, worker.value),
+            errdetail("The layout has %d worker bits, which hold 0 to " UINT64_FORMAT
+                      ". The id's source is: %s.",
+                      bits, low_bits(bits), worker.source),
+            errhint("Use a lower worker id, or a layout with more worker bits."));
+  }
+  return worker.value;
 }
 
 }  // namespace snowid

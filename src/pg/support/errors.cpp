@@ -29,6 +29,8 @@ const char* length_detail(std::string_view input, const Fault& fault) {
   return psprintf("%s is %zu, not %zu.", subject, fault.part.size(), fault.wanted_length);
 }
 
+}  // namespace
+
 const char* fault_detail(std::string_view input, const Fault& fault) {
   switch (fault.kind) {
     case Fault::length:
@@ -43,8 +45,6 @@ const char* fault_detail(std::string_view input, const Fault& fault) {
       return fault.rule;
   }
 }
-
-}  // namespace
 
 void report_fault(const char* what, std::string_view input, const Fault& fault, Node* context) {
   const bool overflow = fault.kind == Fault::overflow;
@@ -75,6 +75,13 @@ void refuse_time(const char* what, TimestampTz time, TimeRange range) {
           errmsg("time \"%s\" is out of range for %s", timestamptz_to_str(time), what),
           errdetail("It holds times from %s to %s.", time_text(range.first_ms),
                     time_text(range.last_ms)));
+}
+
+void require_database_owner(FunctionCallInfo fcinfo) {
+  if (owns_current_database()) return;
+  ereport(
+      ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+      errmsg("must be owner of the database to call %s()", get_func_name(fcinfo->flinfo->fn_oid)));
 }
 
 void require_id_in_layout(const Layout& layout, int64_t id) {

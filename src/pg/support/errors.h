@@ -8,6 +8,8 @@ namespace snowid {
 // Returns only if `context` asks for a soft error.
 void report_fault(const char* what, std::string_view input, const Fault& fault, Node* context);
 
+const char* fault_detail(std::string_view input, const Fault& fault);
+
 // An input function passes its context, and gets no value back after a soft error.
 template <class Value>
 Value value_or_error(const char* what, std::string_view input, const Parsed<Value>& parsed,
@@ -48,6 +50,7 @@ inline int64_t unix_ms_within(const char* what, TimestampTz time, TimeRange rang
   return to_unix_ms(time);
 }
 
+void require_database_owner(FunctionCallInfo fcinfo);
 void require_id_in_layout(const Layout& layout, int64_t id);
 
 }  // namespace snowid

@@ -38,6 +38,7 @@ extern "C" {
 #include <catalog/pg_attrdef.h>
 #include <catalog/pg_class.h>
 #include <catalog/pg_database.h>
+#include <catalog/pg_namespace.h>
 #include <catalog/pg_operator.h>
 #include <catalog/pg_proc.h>
 #include <catalog/pg_statistic.h>
@@ -57,6 +58,7 @@ extern "C" {
 #include <optimizer/plancat.h>
 #include <parser/parsetree.h>
 #include <portability/instr_time.h>
+#include <postmaster/postmaster.h>
 #include <storage/ipc.h>
 #include <storage/latch.h>
 #include <storage/lmgr.h>
@@ -156,6 +158,15 @@ inline GucSource setting_source(const char* name) {
     if (pg_strcasecmp(setting->name, name) == 0) return setting->source;
   }
   return PGC_S_DEFAULT;
+#endif
+}
+
+// Not during recovery.
+inline TimeLineID current_timeline() {
+#if PG_VERSION_NUM >= 150000
+  return GetWALInsertionTimeLine();
+#else
+  return ThisTimeLineID;
 #endif
 }
 

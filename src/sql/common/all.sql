@@ -11,9 +11,13 @@ BEGIN
   SET LOCAL search_path = pg_catalog, pg_temp;
   EXECUTE replace($routines$
 \i common/leaves.sql
+\i common/keys.sql
 \i common/partitions.sql
 \i common/adopt_survey.sql
 \i common/adopt.sql
+\i common/check/writers.sql
+\i common/check/keys.sql
+\i common/check/check.sql
 $routines$, '@' || 'home@', home);
 
   -- Someone may have put a function in our schema that fits one of our calls better than ours does.

@@ -11,7 +11,7 @@ DECLARE
 BEGIN
   SELECT extowner INTO creator FROM pg_catalog.pg_extension WHERE extname OPERATOR(pg_catalog.=) 'snowid';
   IF NOT pg_catalog.pg_has_role(creator::pg_catalog.oid, 'pg_database_owner'::pg_catalog.name, 'USAGE'::pg_catalog.text) THEN
-    EXECUTE 'GRANT UPDATE ON SEQUENCE snowid_horizon TO ' OPERATOR(pg_catalog.||) creator::pg_catalog.text;
+    EXECUTE 'GRANT UPDATE ON SEQUENCE snowid_horizon, snowid_writer TO ' OPERATOR(pg_catalog.||) creator::pg_catalog.text;
   END IF;
 END
 $$;

@@ -3,6 +3,7 @@
 \i native/shift.sql
 \i native/snowflake_generate.sql
 \i native/snowflake_numeric.sql
+\i native/writer.sql
 \i native/horizon.sql
 \i native/brin.sql
 \i native/ksuid.sql

@@ -12,6 +12,7 @@ use IPC::Run;
 use POSIX ();
 use PostgreSQL::Test::Utils;
 use Snowid::Session;
+use Sys::Hostname ();
 use Test::More;
 
 our $COARSE = q{'epoch=2025-01-01 tick=1s time=31 sequence=20 worker=10'};
@@ -55,7 +56,7 @@ sub copy_of_backup {
     my $copy = bless Snowid::Server->new($name), 'Snowid::Server';
     $copy->init_from_backup($self, $backup, %options);
     $copy->append_conf('postgresql.conf', $options{conf} // q{});
-    $copy->set_clock($options{clock});
+    $copy->set_clock($options{clock}) if defined $options{clock};
     $copy->start;
     return $copy;
 }
@@ -185,6 +186,20 @@ sub start_load {
         '/dev/null',
         '>&',
         "$file.log"
+    );
+}
+
+# Its name in a list of worker ids.
+sub list_name {
+    my ($self) = @_;
+    return Sys::Hostname::hostname() . ':' . $self->port;
+}
+
+# The warnings and errors of snowid_check(), a line each.
+sub complaints {
+    my ($self) = @_;
+    return $self->superuser->value(
+        q{SELECT coalesce(string_agg(c::text, E'\n'), '') FROM snowid_check() AS c WHERE severity <> 'info'}
     );
 }
 
