@@ -113,6 +113,18 @@ need_conda() {
   touch "$prefix/complete"
 }
 
+# need_npm NAME PACKAGE_JSON: its dependencies in $CACHE/NAME, and a Node.js that is new enough for them.
+need_npm() {
+  local prefix=$CACHE/$1
+  need_conda nodejs nodejs=22
+  PATH=$CACHE/nodejs/bin:$PATH
+  cmp -s "$2" "$prefix/complete" && return
+  say "Installing into $prefix: the packages of $2"
+  install -D -m 644 "$2" "$prefix/package.json"
+  quietly npm install --prefix "$prefix" --ignore-scripts --no-audit --no-fund
+  cp "$2" "$prefix/complete"
+}
+
 # Like need_postgres, for one major version: the system's if it is there, or else conda-forge's.
 need_postgres_version() {
   PG_CONFIG=/usr/lib/postgresql/$1/bin/pg_config

@@ -7,6 +7,7 @@ from pathlib import Path
 import filters
 import functions
 import inserts
+import migrations
 from measure import connect
 from report import Report
 
@@ -21,6 +22,8 @@ PARTS = [
     inserts.locality,
     filters.time_filter,
     filters.planning,
+    migrations.widening,
+    migrations.adoption_plan,
 ]
 
 

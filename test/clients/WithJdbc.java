@@ -56,6 +56,12 @@ public class WithJdbc {
              DriverManager.getConnection(url, "postgres", System.getenv("PGPASSWORD"))) {
       for (int i = 0; i < 12; i++) insertAndFind(connection);
     }
+    try (Connection connection = DriverManager.getConnection(url + "?stringtype=unspecified", "postgres", System.getenv("PGPASSWORD"))) {
+      String ulid = first(connection, "SELECT max(ulid) FROM things WHERE id > ?", 0, Types.BIGINT);
+      PreparedStatement find = connection.prepareStatement("SELECT id FROM things WHERE ulid = ?");
+      find.setString(1, ulid);
+      check(find.executeQuery().next(), "setString works with stringtype=unspecified");
+    }
     System.out.println("JDBC: every type binds and uses its index");
   }
 }

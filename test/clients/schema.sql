@@ -9,3 +9,7 @@ INSERT INTO things SELECT FROM generate_series(1, 10000);
 ANALYZE things;
 -- Odd and above 2^53, so a JavaScript number cannot hold it.
 INSERT INTO things (id) VALUES (9007199254740993);
+
+-- For each ORM to adopt.
+CREATE TABLE customers (id serial PRIMARY KEY, name text NOT NULL);
+INSERT INTO customers (name) VALUES ('old');

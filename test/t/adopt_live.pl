@@ -51,6 +51,42 @@ $blocker->run('COMMIT');
 like($session->finish, qr/^55000 .*holds 9000000000000000000/s,
     'a value above the next ID is seen');
 
+# A whole schema, while transactions read a view and write its tables in either order.
+$session->run(<<'SQL');
+CREATE SCHEMA busy;
+CREATE TABLE busy.a (id serial PRIMARY KEY, b integer);
+CREATE TABLE busy.b (id serial PRIMARY KEY, a integer REFERENCES busy.a);
+ALTER TABLE busy.a ADD FOREIGN KEY (b) REFERENCES busy.b;
+CREATE VIEW busy.both AS SELECT a.id FROM busy.a JOIN busy.b ON b.a = a.id
+SQL
+my @loads = map {
+    $server->start_load(
+        "BEGIN;\nINSERT INTO busy.$_->[0] DEFAULT VALUES;\nSELECT FROM busy.both LIMIT 1;\nINSERT INTO busy.$_->[1] DEFAULT VALUES;\nCOMMIT;",
+        qw(-c 2 -T 120 -R 200)
+    )
+} [qw(a b)], [qw(b a)];
+$session->wait_for('SELECT count(*) > 50 FROM busy.a');
+$session->run('RESET lock_timeout', q{CALL snowid_adopt_schema('busy', allow_rewrite => true)});
+$session->wait_for('SELECT count(*) > 50 FROM busy.b WHERE id > 2 ^ 53');
+is($session->value(q{SELECT count(*) FROM pg_stat_activity WHERE application_name = 'pgbench'}),
+    4, 'a schema is adopted, and no transaction fails');
+$_->kill_kill for @loads;
+
+# Adoption gives way where it would deadlock.
+$session->run(
+    'CREATE TABLE first (id serial PRIMARY KEY)',
+    'CREATE TABLE second (id integer REFERENCES first)'
+);
+$blocker->run('BEGIN', 'INSERT INTO second DEFAULT VALUES');
+$session->begin(q{CALL snowid_adopt('first', allow_rewrite => true)});
+$blocker->wait_for(
+    q{SELECT count(*) = 1 FROM pg_locks WHERE NOT granted AND relation = 'second'::regclass});
+is(
+    $blocker->error('INSERT INTO first DEFAULT VALUES; COMMIT') . ', ' . $session->finish,
+    'no error, no error',
+    'locks in opposite orders cost neither side its transaction'
+);
+
 my $dump = $server->basedir . '/dump';
 $session->run('CREATE DATABASE restored');
 command_ok([ 'pg_dump', '-Fc', '-f', $dump, '-U', 'owner', '-d', $server->connstr('app') ],

@@ -28,6 +28,17 @@ SQL
 }
 
 SKIP: {
+    skip 'row filters came with PostgreSQL 15', 2 if $server->pg_version < 15;
+    $session->run(
+        'CREATE TABLE filtered (id bigint, held uuid DEFAULT ulid_generate(), typed ulid)');
+    my $publish = 'CREATE PUBLICATION recent FOR TABLE filtered WHERE';
+    like($session->error("$publish (typed > '01K00000000123456789ABCDEF')"),
+        qr/^0A000/, 'a row filter takes none of our types');
+    is($session->error("$publish (id > 5 AND held > '01980000-0000-0044-3214-c74254b635cf')"),
+        'no error', 'but takes their IDs in core types');
+}
+
+SKIP: {
     skip 'this server has no JIT', 3 unless $session->value('SELECT pg_jit_available()');
     $session->run(map { "SET jit_${_}above_cost = 0" } q{}, 'inline_', 'optimize_');
     my $query = <<'SQL';

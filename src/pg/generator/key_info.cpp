@@ -14,6 +14,7 @@ struct KnownGenerator {
 
 constexpr KnownGenerator kGenerators[] = {
     {snowid_snowflake_nextval, "snowflake", true},
+    {snowid_snowflake_generate_reported, "snowflake", true},
     {snowid_shortid_generate, "shortid", true},
     {snowid_flake_generate, "flake"},
     {snowid_ulid_generate, "ulid"},
@@ -68,23 +69,11 @@ std::optional<KeyGenerator> generator_in(Node* expression) {
 
 // Reads the catalog and not the relation, so that asking about a table waits for no lock on it.
 Node* column_default(Oid relation, AttrNumber column) {
-  ScanKeyData keys[2];
-  ScanKeyInit(&keys[0], Anum_pg_attrdef_adrelid, BTEqualStrategyNumber, F_OIDEQ,
-              ObjectIdGetDatum(relation));
-  ScanKeyInit(&keys[1], Anum_pg_attrdef_adnum, BTEqualStrategyNumber, F_INT2EQ,
-              Int16GetDatum(column));
-  Relation defaults = table_open(AttrDefaultRelationId, AccessShareLock);
-  SysScanDesc scan = systable_beginscan(defaults, AttrDefaultIndexId, true, nullptr, 2, keys);
-  Node* expression = nullptr;
-  if (HeapTuple row = systable_getnext(scan)) {
-    bool is_null = false;
-    const Datum tree =
-        heap_getattr(row, Anum_pg_attrdef_adbin, RelationGetDescr(defaults), &is_null);
-    expression = static_cast<Node*>(stringToNode(TextDatumGetCString(tree)));
-  }
-  systable_endscan(scan);
-  table_close(defaults, AccessShareLock);
-  return expression;
+  HeapTuple row =
+      first_row(catalog_rows(AttrDefaultRelationId, AttrDefaultIndexId,
+                             {{Anum_pg_attrdef_adrelid, ObjectIdGetDatum(relation)},
+                              {Anum_pg_attrdef_adnum, Int16GetDatum(column), F_INT2EQ}}));
+  return row == nullptr ? nullptr : default_expression(row);
 }
 
 }  // namespace

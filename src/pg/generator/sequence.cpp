@@ -1,18 +1,9 @@
 #include "pg/generator/sequence.h"
 
+#include "pg/support/catalog.h"
+
 namespace snowid {
 namespace {
-
-Oid owner_of(Oid relation) {
-  HeapTuple row = SearchSysCache1(RELOID, ObjectIdGetDatum(relation));
-  if (!HeapTupleIsValid(row)) {
-    ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
-            errmsg("extension \"snowid\" was concurrently dropped"));
-  }
-  const Oid owner = reinterpret_cast<Form_pg_class>(GETSTRUCT(row))->relowner;
-  ReleaseSysCache(row);
-  return owner;
-}
 
 // Whoever may make an ID may move the horizon this way, and in no other.
 MaybeDatum call_as_owner(PGFunction function, Oid sequence, MaybeDatum value = {}) {

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "pg/support/postgres_api.h"
+#include "pg/support/catalog.h"
 
 namespace snowid {
 
@@ -24,16 +24,9 @@ uint32_t place_hash() {
 std::optional<int64_t> citus_group_id() {
   const Oid table = get_relname_relid("pg_dist_local_group", PG_CATALOG_NAMESPACE);
   if (!OidIsValid(table)) return std::nullopt;
-  Relation groups = table_open(table, AccessShareLock);
-  SysScanDesc scan = systable_beginscan(groups, InvalidOid, false, nullptr, 0, nullptr);
-  std::optional<int64_t> group;
-  if (HeapTuple row = systable_getnext(scan)) {
-    bool is_null = false;
-    group = DatumGetInt32(heap_getattr(row, 1, RelationGetDescr(groups), &is_null));
-  }
-  systable_endscan(scan);
-  table_close(groups, AccessShareLock);
-  return group;
+  HeapTuple row = first_row(catalog_rows(table, InvalidOid, {}));
+  if (row == nullptr) return std::nullopt;
+  return DatumGetInt32(catalog_value(table, row, 1));
 }
 
 }  // namespace snowid

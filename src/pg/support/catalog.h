@@ -8,6 +8,7 @@ namespace snowid {
 extern "C" {
 PGDLLEXPORT Datum snowid_snowflake_in(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_snowflake_nextval(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_snowflake_generate_reported(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_snowflake_decode(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_snowflake_timestamp(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_snowflake_min(PG_FUNCTION_ARGS);
@@ -45,6 +46,26 @@ inline PGFunction c_function(Oid function) {
 inline Node* nth_node(const List* list, int index) {
   return static_cast<Node*>(list_nth(list, index));
 }
+
+struct CatalogKey {
+  AttrNumber column;
+  Datum value;
+  RegProcedure equality = F_OIDEQ;
+};
+
+// Copies of the rows that match up to two keys, as of now and whatever the transaction's snapshot.
+List* catalog_rows(Oid catalog, Oid index, std::initializer_list<CatalogKey> wanted);
+inline HeapTuple first_row(const List* rows) {
+  return rows == NIL ? nullptr : static_cast<HeapTuple>(linitial(rows));
+}
+
+// For a column that is never NULL.
+Datum catalog_value(Oid catalog, HeapTuple row, AttrNumber column);
+
+// Of a row of pg_attrdef.
+Node* default_expression(HeapTuple row);
+
+Oid owner_of(Oid relation);
 
 inline Oid btree_family(Oid type) {
   return lookup_type_cache(type, TYPECACHE_BTREE_OPFAMILY)->btree_opf;

@@ -38,11 +38,13 @@ extern "C" {
 #include <catalog/pg_attrdef.h>
 #include <catalog/pg_class.h>
 #include <catalog/pg_database.h>
+#include <catalog/pg_depend.h>
 #include <catalog/pg_namespace.h>
 #include <catalog/pg_operator.h>
 #include <catalog/pg_proc.h>
 #include <catalog/pg_statistic.h>
 #include <catalog/pg_type.h>
+#include <commands/sequence.h>
 #include <common/hashfn.h>
 #include <fmgr.h>
 #include <funcapi.h>

@@ -1,5 +1,6 @@
 // Snowflakes, as numbers and as short IDs.
 #include "pg/generator/issue.h"
+#include "pg/generator/lastval.h"
 #include "pg/support/errors.h"
 
 namespace snowid {
@@ -39,6 +40,12 @@ Datum bound_datum(FunctionCallInfo fcinfo, Edge edge) {
 
 SQL_FUNCTION(snowid_snowflake_nextval) {
   PG_RETURN_INT64(next_id(fcinfo, layout_argument(fcinfo, 0)));
+}
+
+SQL_FUNCTION(snowid_snowflake_generate_reported) {
+  const int64_t id = next_id(fcinfo, layout_argument(fcinfo, 0));
+  report_through_sequence(fcinfo, PG_GETARG_OID(1), id);
+  PG_RETURN_INT64(id);
 }
 
 SQL_FUNCTION(snowid_snowflake_currval) {

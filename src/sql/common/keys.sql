@@ -1,5 +1,8 @@
 -- Where a key is, and where its values go.
 
+CREATE TYPE @home@.snowid_column AS (rel regclass, name name);
+COMMENT ON TYPE @home@.snowid_column IS 'internal: a column of a table';
+
 CREATE FUNCTION @home@.snowid_home() RETURNS text STABLE
 RETURN (SELECT typnamespace::regnamespace::text FROM pg_type WHERE oid = pg_typeof(NULL::@home@.ulid));
 COMMENT ON FUNCTION @home@.snowid_home IS 'internal: our schema, quoted';

@@ -46,4 +46,10 @@ BEGIN
 END
 $$;
 
+DROP PROCEDURE snowid_adopt(regclass, text, boolean);
+DROP FUNCTION snowid_adopt_key(regclass, text), snowid_adopt_columns(regclass, name),
+  snowid_adopt_widening_blockers(regclass, smallint), snowid_adopt_rejections(regclass, smallint, bigint),
+  snowid_adopt_too_high(regclass, name, bigint);
+ALTER FUNCTION snowid_adopt_plan(regclass, text) RENAME TO snowid_adopt_plan_0_1;
+
 \i common/all.sql

@@ -1,11 +1,12 @@
 CREATE FUNCTION @home@.snowid_check()
-RETURNS TABLE (severity text, object text, problem text, hint text) SET jit = off
+RETURNS TABLE (severity text, object text, problem text, hint text) SET lock_timeout = '100ms' SET jit = off
 BEGIN ATOMIC
   SELECT * FROM (
     SELECT * FROM @home@.snowid_check_writers()
     UNION ALL SELECT * FROM @home@.snowid_check_layouts()
     UNION ALL SELECT * FROM @home@.snowid_check_horizon()
     UNION ALL SELECT * FROM @home@.snowid_check_counters()
+    UNION ALL SELECT * FROM @home@.snowid_check_widenings()
   ) AS found
   ORDER BY array_position(ARRAY['error', 'warning', 'info'], severity), object COLLATE "C", problem COLLATE "C";
 END;

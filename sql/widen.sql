@@ -1,0 +1,65 @@
+-- snowid_widen_plan, with nothing else running. widen_live.pl has the traffic and the crashes.
+SET timezone = 'UTC';
+SET datestyle = 'ISO';
+SET intervalstyle = 'postgres';
+\pset format unaligned
+\pset null NULL
+
+SET client_min_messages = warning;
+\set VERBOSITY terse
+CALL make_site();
+CREATE TABLE site.audit (op text);
+CREATE FUNCTION site.audit() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO site.audit VALUES (TG_OP); RETURN NEW; END';
+INSERT INTO site.users (boss) SELECT 1 FROM generate_series(1, 2000);
+CREATE TRIGGER audit AFTER UPDATE ON site.users FOR EACH STATEMENT EXECUTE FUNCTION site.audit();
+ALTER TABLE site.users ENABLE ALWAYS TRIGGER audit;
+CREATE RULE audit AS ON UPDATE TO site.posts DO ALSO INSERT INTO site.audit VALUES ('rule');
+CREATE TEMP TABLE before AS SELECT facts_of('site') AS fact;
+CREATE TEMP VIEW changed AS SELECT fact FROM facts_of('site') AS fact WHERE fact NOT IN (TABLE before) ORDER BY fact COLLATE "C";
+SELECT sum(id), sum(boss) FROM site.users;
+
+SELECT step, statement, lock FROM snowid_widen_plan('site.users');
+TABLE changed;
+
+-- Abandoned just before the swap.
+\set ECHO none
+SELECT statement FROM snowid_widen_plan('site.users') WHERE statement !~ 'swap|validate' ORDER BY step \gexec
+\set ECHO all
+SELECT statement FROM snowid_widen_plan('site.users');
+SELECT object, problem FROM snowid_check();
+CALL snowid_widen_abandon('site.users');
+TABLE changed;
+
+-- With the backfills left out, the later steps do no harm.
+\set ECHO none
+SELECT statement FROM snowid_widen_plan('site.users') WHERE statement !~ 'backfill' ORDER BY step \gexec
+\set ECHO all
+SELECT left(statement, 45) FROM snowid_widen_plan('site.users');
+
+CREATE TEMP TABLE stale AS SELECT * FROM snowid_widen_plan('site.users', batch_size => 500, pause => '1 ms');
+\set ECHO none
+SELECT statement FROM stale WHERE statement !~ 'validate' ORDER BY step \gexec
+\set ECHO all
+SELECT object, problem FROM snowid_check();
+\set ECHO none
+SELECT statement FROM snowid_widen_plan('site.users') ORDER BY step \gexec
+SELECT statement FROM stale ORDER BY step \gexec
+SELECT statement FROM snowid_widen_plan('site.posts') ORDER BY step \gexec
+\set ECHO all
+TABLE changed;
+SELECT split_part(fact, ':', 1) AS gone FROM before EXCEPT SELECT split_part(facts_of('site'), ':', 1);
+SELECT sum(id), sum(boss), (SELECT count(*) FROM site.audit) AS audited, (SELECT count(*) FROM snowid_check()) AS findings FROM site.users;
+INSERT INTO site.posts (title) VALUES ('next') RETURNING id;
+SELECT bool_or(rewrites_table) AS adoption_rewrites FROM snowid_adopt_schema_plan('site');
+
+-- What it cannot do online is refused.
+CREATE TABLE site.hard (id serial PRIMARY KEY DEFERRABLE, code integer UNIQUE, twice bigint GENERATED ALWAYS AS (code * 2) STORED, n integer);
+CREATE TABLE site.parted (code integer REFERENCES site.hard (code), n integer) PARTITION BY LIST (n);
+CREATE MATERIALIZED VIEW site.seen AS SELECT id FROM site.hard;
+INSERT INTO site.hard (n) VALUES (0);
+ALTER TABLE site.hard ADD CHECK (n > 0) NOT VALID;
+SELECT replace(error_of(format('SELECT snowid_widen_plan(%s)', arguments)), 'default value for ', '') FROM (VALUES
+  ($$'site.hard'$$), ($$'site.hard', 'code'$$), ($$'site.users', 'name'$$), ($$'site.users', batch_size => 0$$)) AS refused (arguments);
+
+DROP SCHEMA site CASCADE;
+DROP ROLE regress_snowid_author, regress_snowid_reader;

@@ -1,0 +1,44 @@
+#include "pg/support/catalog.h"
+
+namespace snowid {
+
+List* catalog_rows(Oid catalog, Oid index, std::initializer_list<CatalogKey> wanted) {
+  ScanKeyData keys[2];
+  int count = 0;
+  for (const CatalogKey& key : wanted) {
+    ScanKeyInit(&keys[count++], key.column, BTEqualStrategyNumber, key.equality, key.value);
+  }
+  Relation table = table_open(catalog, AccessShareLock);
+  SysScanDesc scan = systable_beginscan(table, index, OidIsValid(index), nullptr, count, keys);
+  List* rows = NIL;
+  while (HeapTuple row = systable_getnext(scan)) rows = lappend(rows, heap_copytuple(row));
+  systable_endscan(scan);
+  table_close(table, AccessShareLock);
+  return rows;
+}
+
+Datum catalog_value(Oid catalog, HeapTuple row, AttrNumber column) {
+  Relation table = table_open(catalog, AccessShareLock);
+  bool is_null = false;
+  const Datum value = heap_getattr(row, column, RelationGetDescr(table), &is_null);
+  table_close(table, AccessShareLock);
+  return value;
+}
+
+Node* default_expression(HeapTuple row) {
+  const Datum tree = catalog_value(AttrDefaultRelationId, row, Anum_pg_attrdef_adbin);
+  return static_cast<Node*>(stringToNode(TextDatumGetCString(tree)));
+}
+
+Oid owner_of(Oid relation) {
+  HeapTuple row = SearchSysCache1(RELOID, ObjectIdGetDatum(relation));
+  if (!HeapTupleIsValid(row)) {
+    ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
+            errmsg("relation with OID %u does not exist", relation));
+  }
+  const Oid owner = reinterpret_cast<Form_pg_class>(GETSTRUCT(row))->relowner;
+  ReleaseSysCache(row);
+  return owner;
+}
+
+}  // namespace snowid

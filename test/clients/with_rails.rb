@@ -1,0 +1,55 @@
+# frozen_string_literal: true
+
+# Active Record, on a new table and on adopted ones.
+require 'active_record'
+require 'active_record/fixtures'
+require 'tmpdir'
+
+def check(what, holds)
+  abort "failed: #{what}" unless holds
+end
+
+def schema_dump
+  StringIO.new.tap { |file| ActiveRecord::SchemaDumper.dump(ActiveRecord::Base.connection, file) }.string
+end
+
+ActiveRecord::Base.establish_connection(adapter: 'postgresql', database: ENV.fetch('PGDATABASE'))
+ActiveRecord::Migration.verbose = false
+ActiveRecord::Schema.define do
+  drop_table :things
+  enable_extension 'snowid'
+  create_table :orders, id: :bigint, default: -> { 'snowflake_generate()' } do |t|
+    t.text :name
+  end
+  execute "CALL snowid_adopt('customers', allow_rewrite => true)"
+  create_table(:visits) { |t| t.text :name }
+  execute "CALL snowid_adopt('visits', layout => 'js53')"
+end
+
+class Order < ActiveRecord::Base; end
+class Customer < ActiveRecord::Base; end
+
+[Order, Customer].each do |model|
+  Dir.mktmpdir do |folder|
+    File.write("#{folder}/#{model.table_name}.yml", "labelled:\n  name: a\nnumbered:\n  id: #{(2**53) + 1}\n  name: b\n")
+    ActiveRecord::FixtureSet.create_fixtures(folder, model.table_name)
+  end
+  check 'fixtures load', model.find(((2**53) + 1).to_s).name == 'b'
+
+  one = model.create!(name: 'one')
+  many = model.insert_all!(Array.new(3000) { |n| { name: n.to_s } }, returning: %w[name id]).rows.to_h
+  stored = model.pluck(:name, :id).to_h
+  check 'inserts return their keys', stored['one'] == one.id && one.id > 2**54 && many <= stored
+  model.connection.execute('ANALYZE')
+  check 'a lookup uses the index', model.where(id: one.id).explain.inspect.include?('_pkey')
+end
+
+dump = schema_dump
+check 'the dump keeps the defaults', dump.scan(/create_table "\w+", id: :bigint, default: -> { "snowflake_generate\(/).size == 3
+ActiveRecord::Base.connection.execute('DROP EXTENSION snowid CASCADE')
+Dir.mktmpdir do |folder|
+  File.write("#{folder}/schema.rb", dump)
+  load "#{folder}/schema.rb"
+end
+check 'the dump loads, and leaves nothing to migrate', schema_dump == dump
+puts 'Active Record: keys, lookups, fixtures and schema.rb hold'

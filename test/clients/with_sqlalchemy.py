@@ -1,0 +1,64 @@
+"""SQLAlchemy and Alembic, on a new table and on an adopted one."""
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import BigInteger, MetaData, Text, create_engine, insert, select, text
+from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
+from sqlalchemy.schema import CreateTable
+
+
+class Base(DeclarativeBase):
+    id: Mapped[int] = mapped_column(
+        BigInteger, primary_key=True, server_default=text("snowflake_generate()")
+    )
+    name: Mapped[str] = mapped_column(Text)
+
+
+class Order(Base):
+    __tablename__ = "orders"
+
+
+class Customer(Base):
+    __tablename__ = "customers"
+
+
+engine = create_engine("postgresql+psycopg://")
+with Session(engine) as session:
+    session.execute(
+        text("DROP TABLE things; CALL snowid_adopt('customers', allow_rewrite => true)")
+    )
+    Base.metadata.create_all(session.connection())
+
+    for model in Order, Customer:
+        rows = [model(name=str(n)) for n in range(1000)]
+        session.add(rows[0])
+        session.flush()
+        session.add_all(rows[1:])
+        session.flush()
+        names = [f"bulk {n}" for n in range(1000)]
+        returning = insert(model).returning(model.id, sort_by_parameter_order=True)
+        ids = session.scalars(returning, [{"name": name} for name in names]).all()
+        stored = dict(session.execute(select(model.name, model.id)).all())
+        assert [stored[name] for name in names] == ids and ids[0] > 2**53
+        assert all(stored[row.name] == row.id for row in rows)
+
+        session.add(model(id=2**53 + 1, name="fixture"))
+        session.flush()
+        session.expunge_all()
+        assert session.get(model, 2**53 + 1).name == "fixture"
+        session.execute(text("ANALYZE"))
+        lookup = select(model).where(model.id == ids[0]).compile(engine)
+        plan = session.connection().exec_driver_sql(f"EXPLAIN {lookup}", lookup.params)
+        assert "_pkey" in plan.scalar()
+
+    reflected = MetaData()
+    reflected.reflect(session.connection())
+    for name in "orders", "customers":
+        assert "BIGINT DEFAULT snowflake_generate()" in str(
+            CreateTable(reflected.tables[name]).compile(engine)
+        )
+    context = MigrationContext.configure(
+        session.connection(), opts={"compare_server_default": True}
+    )
+    assert compare_metadata(context, Base.metadata) == []
+
+print("SQLAlchemy: keys, lookups, reflection and migrations hold")
