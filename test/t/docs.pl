@@ -7,7 +7,7 @@ use Snowid::Server;
 use Test::More;
 
 my $server = Snowid::Server->create('main');
-my $clients = join q{}, map { slurp_file($_) =~ s/^\s+//mgr } glob 'test/clients/*.{py,js,java}';
+my $clients = join q{}, map { slurp_file($_) =~ s/^\s+//mgr } glob 'test/clients/{,shop/,shop/migrations/}*.{py,js,java,rb}';
 
 for my $page ('README.md', 'CHANGELOG.md', glob 'docs/*.md') {
     my $text = slurp_file($page);
@@ -26,7 +26,7 @@ for my $page ('README.md', 'CHANGELOG.md', glob 'docs/*.md') {
         is($output =~ s/ +$//mgr =~ s/^\(\d+ rows?\)\n\n//mr, $shown, "$name: its result")
           if $shown;
     }
-    while ($text =~ /^```(python|javascript|java)\n(.*?)^```/msg) {
+    while ($text =~ /^```(python|javascript|java|ruby)\n(.*?)^```/msg) {
         my ($language, $recipe) = ($1, $2);
         ok(
             index($clients, $recipe =~ s/^\s+//mgr) >= 0,
