@@ -4,7 +4,8 @@ CREATE FUNCTION facts_of(schema regnamespace) RETURNS SETOF text LANGUAGE sql SE
   objects (classoid, objoid, objsubid, fact) AS (
     SELECT tableoid, oid, 0, concat_ws(' ', relowner::regrole, reloptions, relreplident, relispopulated, relforcerowsecurity,
              (SELECT array_agg(item::text ORDER BY item::text)
-                FROM unnest(coalesce(relacl, acldefault(CASE relkind WHEN 'S' THEN 's' ELSE 'r' END::"char", relowner))) AS item),
+                FROM unnest(coalesce(relacl, acldefault(CASE relkind WHEN 'S' THEN 's' ELSE 'r' END::"char", relowner))) AS item
+               WHERE relkind NOT IN ('i', 'I')),
              CASE WHEN relkind IN ('v', 'm') THEN regexp_replace(pg_get_viewdef(oid), '\s+', ' ', 'g') END,
              (SELECT concat_ws(' ', pg_get_indexdef(c.oid), indisvalid, indisclustered, indisreplident) FROM pg_index WHERE indexrelid = c.oid),
              (SELECT concat_ws(' ', seqtypid::regtype, seqstart, seqincrement, seqmin, seqmax, seqcache) FROM pg_sequence WHERE seqrelid = c.oid))

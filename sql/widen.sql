@@ -58,8 +58,10 @@ CREATE TABLE site.parted (code integer REFERENCES site.hard (code), n integer) P
 CREATE MATERIALIZED VIEW site.seen AS SELECT id FROM site.hard;
 INSERT INTO site.hard (n) VALUES (0);
 ALTER TABLE site.hard ADD CHECK (n > 0) NOT VALID;
-SELECT replace(error_of(format('SELECT snowid_widen_plan(%s)', arguments)), 'default value for ', '') FROM (VALUES
-  ($$'site.hard'$$), ($$'site.hard', 'code'$$), ($$'site.users', 'name'$$), ($$'site.users', batch_size => 0$$)) AS refused (arguments);
+SELECT line FROM (VALUES
+  ($$'site.hard'$$), ($$'site.hard', 'code'$$), ($$'site.users', 'name'$$), ($$'site.users', batch_size => 0$$)) AS refused (arguments),
+  string_to_table(error_of(format('SELECT snowid_widen_plan(%s)', arguments)), E'\n') AS raw, replace(trim(raw), 'default value for ', '') AS line
+ ORDER BY arguments COLLATE "C", line COLLATE "C";
 
 DROP SCHEMA site CASCADE;
 DROP ROLE regress_snowid_author, regress_snowid_reader;

@@ -100,6 +100,17 @@ need_postgres() {
   has_server_and_headers "$PG_CONFIG" || install_postgres "$major"
 }
 
+# For tests that skip what the distribution does not have for this server.
+need_packaged_extensions() {
+  local major name
+  major=$("$PG_CONFIG" --bindir | sed -n 's|^/usr/lib/postgresql/\([0-9]*\)/bin$|\1|p')
+  [[ $major ]] && command -v apt-get >/dev/null || return 0
+  for name in "${@/#/postgresql-$major-}"; do
+    dpkg-query -W "$name" &>/dev/null || update_package_lists
+    if apt-cache show "$name" &>/dev/null; then need_packages "$name"; fi
+  done
+}
+
 # need_conda NAME PACKAGE...: an environment from conda-forge in $CACHE/NAME.
 need_conda() {
   local prefix=$CACHE/$1

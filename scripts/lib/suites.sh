@@ -23,6 +23,7 @@ need_test_tools() {
   need_postgres
   need_packages libgtest-dev libipc-run-perl libdbd-pg-perl libfaketime perl binutils
   need_pgbouncer
+  need_packaged_extensions cron partman
   TAP_MODULES=$(dirname "$("$PG_CONFIG" --pgxs)")/../test/perl
   [[ -d $TAP_MODULES ]] || die "$PG_CONFIG has no TAP modules: it was built without --enable-tap-tests"
 }

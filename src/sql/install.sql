@@ -1,7 +1,7 @@
 \echo Use "CREATE EXTENSION snowid" to load this file. \quit
 
 \i native/planner.sql
-\i native/shift.sql
+\i native/time_filters.sql
 \i native/layout.sql
 \i native/snowflake.sql
 \i native/snowflake_generate.sql

@@ -1,9 +1,11 @@
 #include "pg/planner/hooks.h"
 
 #include "pg/generator/settings.h"
+#include "pg/planner/key_conditions.h"
 #include "pg/planner/layout_check.h"
 #include "pg/planner/snowflake_extremes.h"
-#include "pg/planner/time_filter.h"
+#include "pg/planner/time_estimate.h"
+#include "pg/planner/time_order.h"
 
 namespace snowid {
 namespace {
@@ -16,12 +18,24 @@ void on_relation_info(PlannerInfo* root, Oid relation, bool inheritance_parent, 
   if (next_relation_info_hook != nullptr)
     next_relation_info_hook(root, relation, inheritance_parent, rel);
   sort_snowflake_as_bigint(root->parse);
-  if (settings.rewrite_time_filters && rel->reloptkind == RELOPT_BASEREL)
-    add_key_conditions(root, rel);
+  if (!settings.rewrite_time_filters) return;
+  if (rel->reloptkind == RELOPT_BASEREL) add_key_conditions(root, rel);
+  if (rel->reloptkind == RELOPT_OTHER_MEMBER_REL) add_key_conditions_to_branch(root, rel);
+}
+
+void improve_paths(PlannerInfo* root, RelOptInfo* rel, const RangeTblEntry* entry) {
+  if (entry->rtekind != RTE_RELATION || entry->tablesample != nullptr || rel->fdwroutine != nullptr)
+    return;
+  if (IS_DUMMY_REL(rel)) return;
+  const bool filtered = has_time_filter(root, rel);
+  if (filtered) correct_row_estimate(root, rel, entry->inh);
+  if (entry->inh) return;
+  add_time_ordered_paths(root, rel);
+  if (filtered) streamline_filters(root, rel);
 }
 
 void on_pathlist(PlannerInfo* root, RelOptInfo* rel, Index index, RangeTblEntry* entry) {
-  if (settings.rewrite_time_filters) correct_row_estimate(root, rel, entry);
+  if (settings.rewrite_time_filters) improve_paths(root, rel, entry);
   if (next_pathlist_hook != nullptr) next_pathlist_hook(root, rel, index, entry);
 }
 

@@ -1,8 +1,11 @@
 // Row estimates for time filters. Left alone, the planner multiplies a guess for the filter with
 // an estimate for the key condition, though they say the same, and it cannot see inside a histogram
 // bucket of a type wider than bigint. So we decode the key's statistics into times.
+#include "pg/planner/time_estimate.h"
+
 #include <cmath>
 
+#include "pg/planner/key_conditions.h"
 #include "pg/planner/time_filter.h"
 #include "pg/support/catalog.h"
 #include "pg/support/datums.h"
@@ -44,14 +47,16 @@ std::optional<Window> open_window(PlannerInfo* root, const TimeFilter& filter) {
 }
 
 std::optional<Window> narrow(PlannerInfo* root, Window window, const TimeFilter& filter) {
-  const MaybeDatum instant = estimated_value(root, filter_instant(filter, filter.value));
-  if (!instant) return std::nullopt;
-  const double tick = static_cast<double>(DatumGetTimestampTz(*instant)) / window.tick_us;
-  if (filter.bounds(Edge::lowest)) {
-    const bool exclusive = filter.strategy == BTGreaterStrategyNumber;
-    window.first = std::max(window.first, exclusive ? std::floor(tick) + 1 : std::ceil(tick));
+  for (const Edge edge : {Edge::lowest, Edge::highest}) {
+    if (!filter.bounds(edge)) continue;
+    const MaybeDatum instant = estimated_value(root, time_bound(filter, filter.value, edge));
+    if (!instant) return std::nullopt;
+    const double tick = static_cast<double>(DatumGetTimestampTz(*instant)) / window.tick_us;
+    const bool exclusive = filter.strategy == BTGreaterStrategyNumber && !filter.calendar;
+    if (edge == Edge::lowest)
+      window.first = std::max(window.first, exclusive ? std::floor(tick) + 1 : std::ceil(tick));
+    if (edge == Edge::highest) window.last = std::min(window.last, std::floor(tick));
   }
-  if (filter.bounds(Edge::highest)) window.last = std::min(window.last, std::floor(tick));
   return window;
 }
 
@@ -109,51 +114,71 @@ double share_of_rows(const VariableStatData& key, const Window& window, double p
   return share;
 }
 
+// The conditions of a table are RestrictInfos, and those under an OR are bare.
 Node* clause_of(const ListCell* cell) {
-  return reinterpret_cast<Node*>(lfirst_node(RestrictInfo, cell)->clause);
+  auto* node = static_cast<Node*>(lfirst(cell));
+  return IsA(node, RestrictInfo) ? as_node(castNode(RestrictInfo, node)->clause) : node;
 }
 
-// Takes the filters on the same key as `first`, and their key conditions, out of `restrictions`.
+// Takes the filters on the same key as `first`, and their key conditions, out of `conditions`.
 // Returns the share of rows that pass them.
-double take_filters(PlannerInfo* root, const RelOptInfo* rel, const TimeFilter& first,
-                    List*& restrictions) {
+double take_filters(PlannerInfo* root, int relid, const TimeFilter& first, List*& conditions) {
   std::optional<Window> window = open_window(root, first);
-  List* on_key = NIL;
+  List* filters = NIL;
   ListCell* cell = nullptr;
-  foreach (cell, restrictions) {
-    const auto filter = match_time_filter(root, rel, clause_of(cell));
+  foreach (cell, conditions) {
+    const auto filter = match_time_filter(root, clause_of(cell));
     if (!filter || !equal(filter->call, first.call)) continue;
     if (window) window = narrow(root, *window, *filter);
-    on_key = list_concat(on_key, key_conditions(root, *filter));
-    restrictions = foreach_delete_current(restrictions, cell);
+    filters = lappend(filters, lfirst(cell));
+    conditions = foreach_delete_current(conditions, cell);
   }
 
-  const int relid = static_cast<int>(rel->relid);
   VariableStatData key;
-  examine_variable(root, reinterpret_cast<Node*>(first.key()), relid, &key);
+  examine_variable(root, as_node(first.key()), relid, &key);
   if (!HeapTupleIsValid(key.statsTuple)) window.reset();
-  foreach (cell, restrictions) {
+  List* on_key = NIL;
+  foreach (cell, conditions) {
     Node* condition = clause_of(cell);
-    if (list_member(on_key, condition) ||
+    if ((is_key_condition(condition) && equal(get_leftop(condition), first.key())) ||
         (window && narrow_by_key(root, *window, first.key(), condition))) {
-      on_key = list_append_unique(on_key, condition);
-      restrictions = foreach_delete_current(restrictions, cell);
+      on_key = lappend(on_key, lfirst(cell));
+      conditions = foreach_delete_current(conditions, cell);
     }
   }
 
-  double share = clauselist_selectivity(root, on_key, relid, JOIN_INNER, nullptr);
+  double share =
+      clauselist_selectivity(root, on_key != NIL ? on_key : filters, relid, JOIN_INNER, nullptr);
   if (window) share = share_of_rows(key, *window, share);
   ReleaseVariableStats(key);
   return std::clamp(share, 0.0, 1.0);
 }
 
-std::optional<TimeFilter> first_filter(PlannerInfo* root, const RelOptInfo* rel,
-                                       const List* restrictions) {
-  const ListCell* cell = nullptr;
-  foreach (cell, restrictions) {
-    if (const auto filter = match_time_filter(root, rel, clause_of(cell))) return filter;
+// Takes all that has a time filter out of `conditions`, and returns the share of rows that pass it.
+double take_time_conditions(PlannerInfo* root, int relid, List*& conditions) {
+  check_stack_depth();
+  double share = 1;
+  for (int i = 0; i < list_length(conditions);) {
+    Node* condition = clause_of(list_nth_cell(conditions, i));
+    const auto filter = is_andclause(condition) ? std::nullopt : find_time_filter(root, condition);
+    if (!filter) {
+      ++i;
+    } else if (is_orclause(condition)) {
+      double failing = 1;
+      const ListCell* arm = nullptr;
+      foreach (arm, castNode(BoolExpr, condition)->args) {
+        List* parts = list_copy(make_ands_implicit(static_cast<Expr*>(lfirst(arm))));
+        const double in_time = take_time_conditions(root, relid, parts);
+        failing *= 1 - in_time * clauselist_selectivity(root, parts, relid, JOIN_INNER, nullptr);
+      }
+      share *= 1 - failing;
+      conditions = list_delete_nth_cell(conditions, i);
+    } else {
+      share *= take_filters(root, relid, *filter, conditions);
+      i = 0;
+    }
   }
-  return std::nullopt;
+  return share;
 }
 
 // The children have been corrected already.
@@ -170,23 +195,25 @@ double rows_of_children(const PlannerInfo* root, const RelOptInfo* parent) {
 
 }  // namespace
 
+bool has_time_filter(PlannerInfo* root, const RelOptInfo* rel) {
+  const ListCell* cell = nullptr;
+  foreach (cell, rel->baserestrictinfo) {
+    if (find_time_filter(root, clause_of(cell))) return true;
+  }
+  return false;
+}
+
 // The scans' costs stand: they come from the conditions that each index uses, not from the rows.
-void correct_row_estimate(PlannerInfo* root, RelOptInfo* rel, const RangeTblEntry* entry) {
-  if (entry->rtekind != RTE_RELATION || entry->tablesample != nullptr || rel->fdwroutine != nullptr)
-    return;
-  if (!first_filter(root, rel, rel->baserestrictinfo) || IS_DUMMY_REL(rel)) return;
-  if (entry->inh) {
+void correct_row_estimate(PlannerInfo* root, RelOptInfo* rel, bool has_children) {
+  if (has_children) {
     rel->rows = rows_of_children(root, rel);
     return;
   }
 
+  const int relid = static_cast<int>(rel->relid);
   List* others = list_copy(rel->baserestrictinfo);
-  double in_time = rel->tuples;
-  while (const auto filter = first_filter(root, rel, others)) {
-    in_time *= take_filters(root, rel, *filter, others);
-  }
+  const double in_time = rel->tuples * take_time_conditions(root, relid, others);
   const auto rows_passing = [&](List* conditions) {
-    const int relid = static_cast<int>(rel->relid);
     return clamp_row_est(in_time *
                          clauselist_selectivity(root, conditions, relid, JOIN_INNER, nullptr));
   };

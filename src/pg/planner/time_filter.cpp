@@ -1,138 +1,95 @@
-// Adds to each time filter the condition on the key that it implies, for indexes and partitions.
-// The filter stays, because the key's range also holds values that have no time (negative numbers,
-// random UUIDs), and because an index or a partition key on the decoder needs it.
 #include "pg/planner/time_filter.h"
 
+#include "pg/planner/calendar.h"
 #include "pg/planner/early_value.h"
 #include "pg/support/catalog.h"
 #include "pg/support/datums.h"
 
 namespace snowid {
-
 namespace {
 
 constexpr Decoder kDecoders[] = {
-    {snowid_snowflake_timestamp, "snowflake_min", "snowflake_max", tick_ms(kDefaultLayout.tick)},
-    {snowid_ulid_timestamp, "ulid_min", "ulid_max", 1},
-    {snowid_uuidv7_timestamp, "uuidv7_min", "uuidv7_max", 1},
-    {snowid_ksuid_timestamp, "ksuid_min", "ksuid_max", Ksuid::kTickMs},
+    {snowid_snowflake_timestamp, "snowflake_min", "snowflake_max", tick_ms(kDefaultLayout.tick),
+     Timeless::outside_layout},
+    {snowid_ulid_timestamp, "ulid_min", "ulid_max", 1, Timeless::none},
+    {snowid_uuidv7_timestamp, "uuidv7_min", "uuidv7_max", 1, Timeless::anywhere},
+    {snowid_ksuid_timestamp, "ksuid_min", "ksuid_max", Ksuid::kTickMs, Timeless::none},
 };
 
-// The tests that need no catalog come first, since every query's conditions pass through here.
-const Decoder* match_decoder(Node* node, const RelOptInfo* rel) {
-  if (!IsA(node, FuncExpr)) return nullptr;
-  const auto* call = castNode(FuncExpr, node);
-  if (call->funcresulttype != TIMESTAMPTZOID || call->funcid < FirstNormalObjectId ||
-      call->args == NIL) {
-    return nullptr;
-  }
-  Node* key = static_cast<Node*>(linitial(call->args));
-  while (IsA(key, RelabelType)) key = as_node(castNode(RelabelType, key)->arg);
-  if (!IsA(key, Var) || static_cast<Index>(castNode(Var, key)->varno) != rel->relid) return nullptr;
-  return find_decoder(call->funcid);
+const char* unit_argument(const FuncExpr* call) {
+  Node* unit = nth_node(call->args, 0);
+  if (!IsA(unit, Const) || castNode(Const, unit)->constisnull) return nullptr;
+  return known_unit(TextDatumGetCString(castNode(Const, unit)->constvalue));
 }
 
-// Whether an index scan of `rel` can compute the expression once, with the same result.
-bool is_fixed_for_scan(PlannerInfo* root, const RelOptInfo* rel, Expr* expression) {
-  Node* node = as_node(expression);
-  return !contain_volatile_functions(node) && !contain_subplans(node) &&
-         !bms_is_member(static_cast<int>(rel->relid), pull_varnos(root, node));
+// Follows casts, AT TIME ZONE and date_trunc down to a decoder.
+std::optional<TimeFilter> match_reading(Node* expression) {
+  if (!IsA(expression, FuncExpr)) return std::nullopt;
+  if (const auto time = match_key_time(expression))
+    return TimeFilter{*time, std::nullopt, 0, nullptr};
+
+  const FuncExpr* call = castNode(FuncExpr, expression);
+  const Oid function = call->funcid;
+  const bool to_date = function == F_DATE_TIMESTAMPTZ || function == F_DATE_TIMESTAMP;
+  const bool to_local =
+      function == F_TIMESTAMP_TIMESTAMPTZ || function == F_TIMEZONE_TEXT_TIMESTAMPTZ;
+  const bool cuts = function == F_DATE_TRUNC_TEXT_TIMESTAMPTZ ||
+                    function == F_DATE_TRUNC_TEXT_TIMESTAMP ||
+                    function == F_DATE_TRUNC_TEXT_TIMESTAMPTZ_TEXT;
+  if (!to_date && !to_local && !cuts) return std::nullopt;
+  auto filter =
+      match_reading(nth_node(call->args, cuts || function == F_TIMEZONE_TEXT_TIMESTAMPTZ ? 1 : 0));
+  if (!filter) return std::nullopt;
+
+  Calendar calendar = filter->calendar.value_or(Calendar{});
+  if (calendar.unit != nullptr) {
+    // The date of the start of a day, a month or the like, in the same zone.
+    if (!to_date || !is_whole_days(calendar.unit) ||
+        (!calendar.is_local && calendar.zone != nullptr))
+      return std::nullopt;
+  } else if (cuts || to_date) {
+    calendar.unit = cuts ? unit_argument(call) : "day";
+    if (calendar.unit == nullptr) return std::nullopt;
+  }
+  if (function == F_TIMEZONE_TEXT_TIMESTAMPTZ)
+    calendar.zone = static_cast<Expr*>(linitial(call->args));
+  if (function == F_DATE_TRUNC_TEXT_TIMESTAMPTZ_TEXT)
+    calendar.zone = static_cast<Expr*>(lthird(call->args));
+  calendar.is_local = call->funcresulttype != TIMESTAMPTZOID;
+  filter->calendar = calendar;
+  return filter;
 }
 
-// Calls the function of that exact signature in the decoder's schema, whatever the search path.
-// Null if it is not to be had, or if an argument is null.
-Expr* call_sibling(const TimeFilter& filter, const char* name, List* arguments) {
-  Oid types[4];
-  for (int i = 0; i < list_length(arguments); ++i) {
-    if (nth_node(arguments, i) == nullptr) return nullptr;
-    types[i] = getBaseType(exprType(nth_node(arguments, i)));
-  }
-  arguments = static_cast<List*>(copyObjectImpl(arguments));
-  const Oid function =
-      GetSysCacheOid3(PROCNAMEARGSNSP, Anum_pg_proc_oid, CStringGetDatum(name),
-                      PointerGetDatum(buildoidvector(types, list_length(arguments))),
-                      ObjectIdGetDatum(get_func_namespace(filter.call->funcid)));
-  if (!OidIsValid(function) || !may_execute(function)) return nullptr;
-  return &makeFuncExpr(function, get_func_rettype(function), arguments, InvalidOid, InvalidOid,
-                       COERCE_EXPLICIT_CALL)
+// Whether an index scan of the key's table can compute the expression once, with the same result.
+bool is_fixed_for_scan(PlannerInfo* root, const KeyTime& time, Node* expression) {
+  return !contain_volatile_functions(expression) && !contain_subplans(expression) &&
+         !bms_is_member(static_cast<int>(time.column->varno), pull_varnos(root, expression));
+}
+
+Expr* text_constant(const char* value) {
+  return &makeConst(TEXTOID, -1, DEFAULT_COLLATION_OID, -1, CStringGetTextDatum(value), false,
+                    false)
               ->xpr;
 }
 
-// A value that may be computed early, and is `value` or lies beyond it toward `edge`. Null if there
-// is none.
-Expr* early_value(PlannerInfo* root, const TimeFilter& filter, Expr* value, Edge edge) {
-  if (cannot_fail(root, as_node(value)) || (!filter.gated && is_closed(as_node(value))))
+Expr* instant_of(const TimeFilter& filter, Expr* value, bool just_before) {
+  if (value == nullptr || (!just_before && exprType(as_node(value)) == TIMESTAMPTZOID))
     return value;
-  const auto shift = match_shift(as_node(value));
-  if (!shift || !cannot_fail(root, as_node(list_make2(shift->interval, shift->times))))
-    return nullptr;
-  const Datum infinity = TimestampTzGetDatum(edge == Edge::lowest ? DT_NOBEGIN : DT_NOEND);
-  Const* otherwise =
-      makeConst(TIMESTAMPTZOID, -1, InvalidOid, sizeof(TimestampTz), infinity, false, true);
-  return call_sibling(filter, "snowid_shift",
-                      list_make4(early_value(root, filter, shift->time, edge), shift->interval,
-                                 shift->times, otherwise));
+  return call_sibling(filter, "snowid_instant",
+                      list_make2(value, makeBoolConst(just_before, false)));
 }
 
-bool has_gate(const List* conditions) {
-  const ListCell* condition = nullptr;
-  foreach (condition, conditions) {
-    if (!contain_var_clause(static_cast<Node*>(lfirst(condition)))) return true;
-  }
-  return false;
-}
-
-// Only a list's own members count: each of them must be true, even in an outer join's ON.
-List* with_key_conditions(PlannerInfo* root, const RelOptInfo* rel, List* conditions) {
-  for (int i = 0, count = list_length(conditions); i < count; ++i) {
-    auto filter = match_time_filter(root, rel, nth_node(conditions, i));
-    if (!filter) continue;
-    filter->gated = has_gate(conditions);
-    conditions = list_concat_unique(conditions, key_conditions(root, *filter));
-  }
-  return conditions;
-}
-
-void add_in_join_tree(PlannerInfo* root, const RelOptInfo* rel, Node* tree) {
-  check_stack_depth();
-  Node** conditions = nullptr;
-  if (IsA(tree, FromExpr)) {
-    FromExpr* from = castNode(FromExpr, tree);
-    ListCell* cell = nullptr;
-    foreach (cell, from->fromlist) add_in_join_tree(root, rel, static_cast<Node*>(lfirst(cell)));
-    conditions = &from->quals;
-  } else if (IsA(tree, JoinExpr)) {
-    JoinExpr* join = castNode(JoinExpr, tree);
-    add_in_join_tree(root, rel, join->larg);
-    add_in_join_tree(root, rel, join->rarg);
-    // A merged full join takes no extra condition, and no index could use one.
-    if (join->jointype != JOIN_FULL) conditions = &join->quals;
-  }
-  if (conditions != nullptr && *conditions != nullptr && IsA(*conditions, List)) {
-    *conditions = as_node(with_key_conditions(root, rel, castNode(List, *conditions)));
-  }
-}
-
-Datum instant_datum(FunctionCallInfo fcinfo, TimestampTz time) {
-  const bool just_before = PG_GETARG_BOOL(1) && !TIMESTAMP_NOT_FINITE(time) && time > MIN_TIMESTAMP;
-  PG_RETURN_TIMESTAMPTZ(just_before ? time - 1 : time);
+// The arguments that the functions of calendar.cpp start with.
+List* calendar_arguments(const TimeFilter& filter, const Calendar& calendar, Expr* value) {
+  return list_make5(calendar.is_local ? value : instant_of(filter, value, false),
+                    text_constant(calendar.unit != nullptr ? calendar.unit : "microsecond"),
+                    calendar.zone != nullptr ? calendar.zone : text_constant(""),
+                    makeBoolConst(calendar.is_local, false),
+                    makeConst(INT4OID, -1, InvalidOid, sizeof(int32),
+                              Int32GetDatum(filter.strategy), false, true));
 }
 
 }  // namespace
-
-SQL_FUNCTION(snowid_timestamptz_instant) { return instant_datum(fcinfo, PG_GETARG_TIMESTAMPTZ(0)); }
-
-// A comparison never fails on a value beyond timestamptz, so these two give an infinity for one.
-SQL_FUNCTION(snowid_timestamp_instant) {
-  int overflow = 0;
-  return instant_datum(fcinfo,
-                       timestamp2timestamptz_opt_overflow(PG_GETARG_TIMESTAMP(0), &overflow));
-}
-
-SQL_FUNCTION(snowid_date_instant) {
-  int overflow = 0;
-  return instant_datum(fcinfo, date2timestamptz_opt_overflow(PG_GETARG_DATEADT(0), &overflow));
-}
 
 const Decoder* find_decoder(Oid function) {
   if (function < FirstNormalObjectId || !OidIsValid(get_func_support(function))) return nullptr;
@@ -143,70 +100,82 @@ const Decoder* find_decoder(Oid function) {
   return nullptr;
 }
 
-std::optional<TimeFilter> match_time_filter(PlannerInfo* root, const RelOptInfo* rel,
-                                            Node* condition) {
+// The tests that need no catalog come first, since every query's conditions pass through here.
+std::optional<KeyTime> match_key_time(Node* expression) {
+  if (!IsA(expression, FuncExpr)) return std::nullopt;
+  auto* call = castNode(FuncExpr, expression);
+  if (call->funcresulttype != TIMESTAMPTZOID || call->args == NIL) return std::nullopt;
+  Node* key = nth_node(call->args, 0);
+  while (IsA(key, RelabelType)) key = as_node(castNode(RelabelType, key)->arg);
+  const Decoder* decoder = IsA(key, Var) ? find_decoder(call->funcid) : nullptr;
+  if (decoder == nullptr) return std::nullopt;
+  return KeyTime{decoder, call, castNode(Var, key)};
+}
+
+std::optional<TimeFilter> match_time_filter(PlannerInfo* root, Node* condition) {
   if (!IsA(condition, OpExpr)) return std::nullopt;
   const auto* comparison = castNode(OpExpr, condition);
   if (list_length(comparison->args) != 2) return std::nullopt;
 
   for (const int side : {0, 1}) {
-    auto* operand = static_cast<Node*>(list_nth(comparison->args, side));
-    const Decoder* decoder = match_decoder(operand, rel);
-    if (decoder == nullptr) continue;
+    auto filter = match_reading(nth_node(comparison->args, side));
+    if (!filter) continue;
     const int strategy = get_op_opfamily_strategy(comparison->opno, btree_family(TIMESTAMPTZOID));
-    const TimeFilter filter{decoder, castNode(FuncExpr, operand),
-                            side == 0 ? strategy : BTMaxStrategyNumber + 1 - strategy,
-                            static_cast<Expr*>(list_nth(comparison->args, 1 - side))};
-    if (strategy != InvalidStrategy && is_fixed_for_scan(root, rel, filter.value) &&
-        is_fixed_for_scan(root, rel, filter.layout()) &&
-        cannot_fail(root, as_node(filter.layout()))) {
+    filter->strategy = side == 0 ? strategy : BTMaxStrategyNumber + 1 - strategy;
+    filter->value = static_cast<Expr*>(list_nth(comparison->args, 1 - side));
+    Node* settings =
+        as_node(list_make2(filter->layout(), filter->calendar.value_or(Calendar{}).zone));
+    if (strategy != InvalidStrategy &&
+        is_fixed_for_scan(root, *filter, as_node(list_make2(filter->value, settings))) &&
+        cannot_fail(root, settings)) {
       return filter;
     }
   }
   return std::nullopt;
 }
 
-// Without the step back, "< midnight" would reach one tick into the next day's partition.
-Expr* filter_instant(const TimeFilter& filter, Expr* value) {
-  const bool just_before = filter.strategy == BTLessStrategyNumber;
-  if (value == nullptr || (!just_before && exprType(as_node(value)) == TIMESTAMPTZOID))
-    return value;
-  return call_sibling(filter, "snowid_instant",
-                      list_make2(value, makeBoolConst(just_before, false)));
+std::optional<TimeFilter> find_time_filter(PlannerInfo* root, Node* condition) {
+  if (!is_andclause(condition) && !is_orclause(condition))
+    return match_time_filter(root, condition);
+  check_stack_depth();
+  const ListCell* part = nullptr;
+  foreach (part, castNode(BoolExpr, condition)->args) {
+    if (const auto filter = find_time_filter(root, static_cast<Node*>(lfirst(part)))) return filter;
+  }
+  return std::nullopt;
 }
 
-List* key_conditions(PlannerInfo* root, const TimeFilter& filter) {
-  const Oid key_type = getBaseType(exprType(as_node(filter.key())));
-  List* conditions = NIL;
-  for (const Edge edge : {Edge::lowest, Edge::highest}) {
-    if (!filter.bounds(edge)) continue;
-    const bool lowest = edge == Edge::lowest;
-    List* arguments =
-        list_make1(filter_instant(filter, early_value(root, filter, filter.value, edge)));
-    if (filter.layout() != nullptr) arguments = lappend(arguments, filter.layout());
-    Expr* bound = call_sibling(filter, lowest ? filter.decoder->min_name : filter.decoder->max_name,
-                               arguments);
-    if (bound == nullptr) continue;
-    // From ulid to uuid, for a ULID in a uuid column; folding drops it in every other case. It is
-    // explicit so that postgres_fdw sends it.
-    bound = &makeRelabelType(bound, key_type, -1, InvalidOid, COERCE_EXPLICIT_CAST)->xpr;
-    const Oid comparison =
-        btree_operator(key_type, lowest ? BTGreaterEqualStrategyNumber : BTLessEqualStrategyNumber);
-    Expr* condition =
-        make_opclause(comparison, BOOLOID, false, static_cast<Expr*>(copyObjectImpl(filter.key())),
-                      bound, InvalidOid, InvalidOid);
-    conditions = lappend(conditions, eval_const_expressions(root, as_node(condition)));
+Expr* call_sibling(const KeyTime& time, const char* name, List* arguments) {
+  Oid types[8];
+  for (int i = 0; i < list_length(arguments); ++i) {
+    if (nth_node(arguments, i) == nullptr) return nullptr;
+    types[i] = getBaseType(exprType(nth_node(arguments, i)));
   }
-  return conditions;
+  const Oid function =
+      GetSysCacheOid3(PROCNAMEARGSNSP, Anum_pg_proc_oid, CStringGetDatum(name),
+                      PointerGetDatum(buildoidvector(types, list_length(arguments))),
+                      ObjectIdGetDatum(get_func_namespace(time.call->funcid)));
+  // Before an update, anyone could have made a function with one of the newer names.
+  if (!OidIsValid(function) || !is_c_function(function) || !may_execute(function)) return nullptr;
+  return &makeFuncExpr(function, get_func_rettype(function),
+                       static_cast<List*>(copyObjectImpl(arguments)), InvalidOid, InvalidOid,
+                       COERCE_EXPLICIT_CALL)
+              ->xpr;
 }
 
-void add_key_conditions(PlannerInfo* root, const RelOptInfo* rel) {
-  if (root->parse->jointree == nullptr) return;  // CREATE INDEX and CLUSTER plan without one
-  add_in_join_tree(root, rel, as_node(root->parse->jointree));
-  ListCell* policy = nullptr;
-  foreach (policy, root->simple_rte_array[rel->relid]->securityQuals) {
-    lfirst(policy) = with_key_conditions(root, rel, static_cast<List*>(lfirst(policy)));
-  }
+Expr* time_bound(const TimeFilter& filter, Expr* value, Edge edge) {
+  // Without the step back, "< midnight" would reach one tick into the next day's partition.
+  if (!filter.calendar) return instant_of(filter, value, filter.strategy == BTLessStrategyNumber);
+  return call_sibling(filter,
+                      edge == Edge::lowest ? "snowid_calendar_first" : "snowid_calendar_last",
+                      calendar_arguments(filter, *filter.calendar, value));
+}
+
+Expr* quick_test(const TimeFilter& filter) {
+  if (!filter.calendar) return nullptr;
+  return call_sibling(
+      filter, "snowid_calendar_holds",
+      lappend(calendar_arguments(filter, *filter.calendar, filter.value), filter.call));
 }
 
 }  // namespace snowid

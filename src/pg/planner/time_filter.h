@@ -1,4 +1,6 @@
-// A time filter compares the time in a key with a value: decoder(key) >= value.
+// A time filter compares the time in a key with a value, perhaps as a calendar shows it:
+// decoder(key) >= value, or decoder(key)::date = value. The rewrite and the estimate share this
+// matcher.
 #pragma once
 
 #include "core/time_range.h"
@@ -6,44 +8,65 @@
 
 namespace snowid {
 
+// Which values of the key's type have no time.
+enum class Timeless : uint8_t { none, outside_layout, anywhere };
+
 struct Decoder {
   PGFunction function;
   const char* min_name;
   const char* max_name;
   int64_t tick_ms;  // where no layout is given
+  Timeless timeless;
 };
 
 const Decoder* find_decoder(Oid function);
 
-struct TimeFilter {
+// A decoder that is applied to a column.
+struct KeyTime {
   const Decoder* decoder;
   FuncExpr* call;
-  int strategy;  // with the decoder on the left
-  Expr* value;
-  // Another condition may switch the scan off, as when a cached plan meets a setting that is unset.
-  bool gated = false;
+  const Var* column;
 
   Expr* key() const { return static_cast<Expr*>(linitial(call->args)); }
   Expr* layout() const {
     return list_length(call->args) > 1 ? static_cast<Expr*>(lsecond(call->args)) : nullptr;
   }
+};
+
+std::optional<KeyTime> match_key_time(Node* expression);
+
+// What is done to the time before it is compared.
+struct Calendar {
+  const char* unit = nullptr;  // it is cut down to this
+  Expr* zone = nullptr;        // null for the session's
+  bool is_local = false;       // the result is a date or a timestamp, not an instant
+};
+
+struct TimeFilter : KeyTime {
+  std::optional<Calendar> calendar;
+  int strategy;  // with the decoder on the left
+  Expr* value;
+
   bool bounds(Edge edge) const {
     return edge == Edge::lowest ? strategy >= BTEqualStrategyNumber
                                 : strategy <= BTEqualStrategyNumber;
   }
 };
 
-std::optional<TimeFilter> match_time_filter(PlannerInfo* root, const RelOptInfo* rel,
-                                            Node* condition);
+std::optional<TimeFilter> match_time_filter(PlannerInfo* root, Node* condition);
 
-// A value of the filter as a timestamptz; for "<", the microsecond before it. Null if not to be
+// The first filter in a tree of AND and OR.
+std::optional<TimeFilter> find_time_filter(PlannerInfo* root, Node* condition);
+
+// Calls the function of that name in the decoder's schema, whatever the search path. Null if it is
+// not to be had, or if an argument is null.
+Expr* call_sibling(const KeyTime& time, const char* name, List* arguments);
+
+// The earliest or latest time that can pass the filter, if it had this value. Null if not to be
 // had.
-Expr* filter_instant(const TimeFilter& filter, Expr* value);
+Expr* time_bound(const TimeFilter& filter, Expr* value, Edge edge);
 
-// The conditions on the key that hold wherever the filter does.
-List* key_conditions(PlannerInfo* root, const TimeFilter& filter);
-
-void add_key_conditions(PlannerInfo* root, const RelOptInfo* rel);
-void correct_row_estimate(PlannerInfo* root, RelOptInfo* rel, const RangeTblEntry* entry);
+// True only for rows that pass a calendar filter, and for nearly all of them, at less cost.
+Expr* quick_test(const TimeFilter& filter);
 
 }  // namespace snowid

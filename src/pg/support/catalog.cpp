@@ -41,4 +41,8 @@ Oid owner_of(Oid relation) {
   return owner;
 }
 
+bool is_c_function(Oid function) {
+  return GetSysCacheOid1(PROCOID, Anum_pg_proc_prolang, ObjectIdGetDatum(function)) == ClanguageId;
+}
+
 }  // namespace snowid

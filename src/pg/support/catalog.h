@@ -67,6 +67,9 @@ Node* default_expression(HeapTuple row);
 
 Oid owner_of(Oid relation);
 
+// Only a superuser can make one.
+bool is_c_function(Oid function);
+
 inline Oid btree_family(Oid type) {
   return lookup_type_cache(type, TYPECACHE_BTREE_OPFAMILY)->btree_opf;
 }

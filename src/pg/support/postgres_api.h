@@ -35,10 +35,13 @@ extern "C" {
 #include <access/xlog.h>
 #include <catalog/dependency.h>
 #include <catalog/partition.h>
+#include <catalog/pg_am.h>
 #include <catalog/pg_attrdef.h>
 #include <catalog/pg_class.h>
+#include <catalog/pg_collation.h>
 #include <catalog/pg_database.h>
 #include <catalog/pg_depend.h>
+#include <catalog/pg_language.h>
 #include <catalog/pg_namespace.h>
 #include <catalog/pg_operator.h>
 #include <catalog/pg_proc.h>
@@ -54,11 +57,15 @@ extern "C" {
 #include <nodes/makefuncs.h>
 #include <nodes/nodeFuncs.h>
 #include <nodes/supportnodes.h>
+#include <optimizer/appendinfo.h>
 #include <optimizer/clauses.h>
 #include <optimizer/optimizer.h>
+#include <optimizer/pathnode.h>
 #include <optimizer/paths.h>
 #include <optimizer/plancat.h>
+#include <optimizer/restrictinfo.h>
 #include <parser/parsetree.h>
+#include <parser/scansup.h>
 #include <portability/instr_time.h>
 #include <postmaster/postmaster.h>
 #include <storage/ipc.h>
@@ -72,6 +79,7 @@ extern "C" {
 #include <utils/acl.h>
 #include <utils/builtins.h>
 #include <utils/date.h>
+#include <utils/datetime.h>
 #include <utils/fmgroids.h>
 #include <utils/guc.h>
 #include <utils/guc_tables.h>
@@ -122,6 +130,27 @@ inline auto as_walker(bool (*walker)(Node*, void*)) {
 #else
   return reinterpret_cast<bool (*)()>(reinterpret_cast<void (*)()>(walker));
 #endif
+}
+
+inline bool is_descending(const PathKey* order) {
+#if PG_VERSION_NUM >= 180000
+  return order->pk_cmptype == COMPARE_GT;
+#else
+  return order->pk_strategy == BTGreaterStrategyNumber;
+#endif
+}
+
+// From 18 on, NOT NULL may be NOT VALID.
+inline bool may_be_null(Oid relation, AttrNumber column) {
+  Relation table = table_open(relation, NoLock);
+#if PG_VERSION_NUM >= 180000
+  const bool nullable = TupleDescCompactAttr(RelationGetDescr(table), column - 1)->attnullability !=
+                        ATTNULLABLE_VALID;
+#else
+  const bool nullable = !TupleDescAttr(RelationGetDescr(table), column - 1)->attnotnull;
+#endif
+  table_close(table, NoLock);
+  return nullable;
 }
 
 // The expressions of GROUP BY, which have a range table entry of their own since 18.

@@ -12,9 +12,9 @@ BEGIN
   EXECUTE replace($routines$
 \i common/leaves.sql
 \i common/keys.sql
-\i common/partitions.sql
 \i common/dependents/trimmings.sql
 \i common/dependents/definitions.sql
+\i common/dependents/hushing.sql
 \i common/dependents/find.sql
 \i common/dependents/obstacles.sql
 \i common/adopt/keys.sql
@@ -26,6 +26,9 @@ BEGIN
 \i common/widen/backfill.sql
 \i common/widen/plan.sql
 \i common/widen/swap.sql
+\i common/partitions/bounds.sql
+\i common/partitions/create.sql
+\i common/partitions/drop.sql
 \i common/check/writers.sql
 \i common/check/keys.sql
 \i common/check/check.sql

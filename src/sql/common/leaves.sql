@@ -88,3 +88,6 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION @home@.snowid_run_patiently IS 'internal: runs statements with short waits for their locks';
+
+CREATE FUNCTION @home@.snowid_lock_timeout() RETURNS interval STABLE RETURN nullif(current_setting('lock_timeout'), '0')::interval;
+COMMENT ON FUNCTION @home@.snowid_lock_timeout IS 'internal: when the caller wants us to give up';

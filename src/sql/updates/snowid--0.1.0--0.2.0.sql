@@ -1,6 +1,6 @@
 \echo Use "ALTER EXTENSION snowid UPDATE" to load this file. \quit
 
-\i native/shift.sql
+\i native/time_filters.sql
 \i native/snowflake_generate.sql
 \i native/snowflake_numeric.sql
 \i native/writer.sql

@@ -35,7 +35,7 @@ BEGIN ATOMIC
            @home@.snowid_locks(narrow || ARRAY(SELECT (k.rel, k.name)::@home@.snowid_column FROM unnest(keys) AS k
                                                 WHERE NOT k.is_ours OR k.keeps_lastval),
                                ARRAY(SELECT d FROM @home@.snowid_dependents(narrow) AS d)),
-           '1 day', nullif(current_setting('lock_timeout'), '0')::interval)
+           '1 day', @home@.snowid_lock_timeout())
     FROM surveyed;
 
   -- A real ID tests the worker id and the clock, and moves the horizon above the old rows for good.

@@ -20,23 +20,6 @@ BEGIN ATOMIC
 END;
 COMMENT ON PROCEDURE @home@.snowid_widen_prepare IS 'internal: a step of snowid_widen_plan';
 
--- Only a superuser can turn triggers off for one session. So each batch turns them off and on again
--- inside its transaction, where no one else sees it. Rules and forced row security go the same way.
-CREATE FUNCTION @home@.snowid_hushing(relation regclass, OUT before text, OUT after text, OUT lock text)
-STABLE SET search_path = pg_catalog, pg_temp
-BEGIN ATOMIC
-  SELECT format('ALTER TABLE %s ', relation) || string_agg(hush, ', '), format('ALTER TABLE %s ', relation) || string_agg(restore, ', '), min(lock)
-    FROM (SELECT format('DISABLE TRIGGER %I', tgname), format('%s TRIGGER %I', @home@.snowid_firing(tgenabled), tgname), 'SHARE ROW EXCLUSIVE'
-            FROM pg_trigger WHERE tgrelid = relation AND NOT tgisinternal AND tgenabled <> 'D' AND tgtype & 16 <> 0 AND tgname !~ '^~.*_snowid_'
-          UNION ALL
-          SELECT format('DISABLE RULE %I', rulename), format('%s RULE %I', @home@.snowid_firing(ev_enabled), rulename), 'ACCESS EXCLUSIVE'
-            FROM pg_rewrite WHERE ev_class = relation AND ev_type = '2' AND ev_enabled <> 'D'
-          UNION ALL
-          SELECT 'NO FORCE ROW LEVEL SECURITY', 'FORCE ROW LEVEL SECURITY', 'ACCESS EXCLUSIVE' WHERE row_security_active(relation)
-         ) AS changes (hush, restore, lock);
-END;
-COMMENT ON FUNCTION @home@.snowid_hushing IS 'internal: keeps an UPDATE from having side effects';
-
 CREATE FUNCTION @home@.snowid_backfill_pages(relation regclass, first_page bigint, end_page bigint, path text) RETURNS void
 SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off
 BEGIN ATOMIC
@@ -51,7 +34,7 @@ BEGIN ATOMIC
          @home@.snowid_run_patiently(ARRAY['SET CONSTRAINTS ALL IMMEDIATE', hushed.before,
                                            format('UPDATE ONLY %s SET %s %s', relation, copying, condition), hushed.after],
                                      '400 ms', path => path)
-    FROM batch, @home@.snowid_hushing(relation) AS hushed,
+    FROM batch, @home@.snowid_hushing(relation, true) AS hushed,
          -- Pages that an earlier run has filled need no lock.
          @home@.snowid_try(format('SELECT true FROM ONLY %s %s LIMIT 1', relation, condition)) AS unfilled
    WHERE num_nonnulls(unfilled.value, unfilled.error) > 0;

@@ -81,7 +81,7 @@ BEGIN ATOMIC
          coalesce(hushed.lock, 'ROW EXCLUSIVE'),
          concat_ws(' ', 'Fills the shadows, and commits after each batch.',
                    CASE WHEN hushed.lock IS NOT NULL THEN 'Each batch holds the lock, to keep the table''s triggers and rules out of it.' END)
-    FROM tables, @home@.snowid_hushing(rel) AS hushed WHERE NOT is_filled
+    FROM tables, @home@.snowid_hushing(rel, true) AS hushed WHERE NOT is_filled
   UNION ALL
   SELECT 3, 'DROP INDEX CONCURRENTLY IF EXISTS ' || twin, 'SHARE UPDATE EXCLUSIVE', 'An earlier build of it did not finish.'
     FROM indexes WHERE NOT is_valid

@@ -1,0 +1,21 @@
+// Adds to each time filter the condition on the key that it implies, for indexes and partitions.
+// The filter stays, because the key's range also holds values that have no time (negative numbers,
+// random UUIDs), and because an index or a partition key on the decoder needs it.
+#pragma once
+
+#include "pg/support/postgres_api.h"
+
+namespace snowid {
+
+// Before the query's conditions are handed out to its tables.
+void add_key_conditions(PlannerInfo* root, const RelOptInfo* rel);
+
+// Before a branch of a UNION ALL gets the conditions from outside.
+void add_key_conditions_to_branch(PlannerInfo* root, const RelOptInfo* branch);
+
+bool is_key_condition(Node* condition);
+
+// Once a table's paths stand: makes its filters cheaper for each row.
+void streamline_filters(PlannerInfo* root, RelOptInfo* rel);
+
+}  // namespace snowid

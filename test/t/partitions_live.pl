@@ -1,0 +1,98 @@
+# Partition upkeep beside traffic and a subscriber, from pg_cron, and by pg_partman.
+use strict;
+use warnings;
+
+use PostgreSQL::Test::Utils;
+use Snowid::Server;
+use Test::More;
+
+my ($folder) = run_command([ 'pg_config', '--sharedir' ]);
+my $has_cron = -e "$folder/extension/pg_cron.control";
+my $server = Snowid::Server->create(
+    'main',
+    allows_streaming => 'logical',
+    conf => $has_cron
+    ? "shared_preload_libraries = pg_cron\ncron.database_name = app\ncron.use_background_workers = on"
+    : q{}
+);
+my $table = 'CREATE TABLE logs (id bigint PRIMARY KEY DEFAULT snowflake_generate(), line text)';
+my $owner = $server->session->run("$table PARTITION BY RANGE (id)",
+    q{CALL snowid_create_partitions('logs', now() - interval '3 days', now() + '1 day', '1 day')});
+
+my $application =
+  $server->session->run('BEGIN', 'INSERT INTO logs DEFAULT VALUES', 'SELECT FROM logs');
+is(
+    $owner->error(
+        q{SET lock_timeout = '20s'; CALL snowid_create_partitions('logs', now(), now() + '3 days', '1 day')}
+    ),
+    'no error',
+    'new partitions wait for no reader or writer'
+);
+
+$owner->begin(q{CALL snowid_drop_partitions('logs', now() - interval '1 day')});
+$server->session->wait_for(q{SELECT count(*) > 0 FROM pg_locks WHERE NOT granted});
+is($server->session->run(q{SET lock_timeout = '10s'})->error('INSERT INTO logs DEFAULT VALUES'),
+    'no error', 'nobody queues for long behind a drop that waits');
+$application->run('COMMIT');
+is($owner->finish, 'no error', 'which ends once it can');
+
+my $subscriber = Snowid::Server->create('subscriber');
+$subscriber->session->run($table);
+$owner->run('CREATE TABLE rest PARTITION OF logs DEFAULT',
+    'CREATE PUBLICATION logs FOR TABLE logs WITH (publish_via_partition_root)');
+my $source = $server->connstr('app');
+$subscriber->superuser->run(
+    "CREATE SUBSCRIPTION logs CONNECTION \$\$$source user=postgres\$\$ PUBLICATION logs");
+$subscriber->session->wait_for('SELECT count(*) = 2 FROM logs');
+$owner->run(
+    q{INSERT INTO logs VALUES (snowflake_min(now() + '10 days'), 'early')},
+    q{CALL snowid_create_partitions('logs', now(), now() + '11 days', '1 day')},
+    q{INSERT INTO logs (line) VALUES ('last')}
+);
+$subscriber->session->wait_for(q{SELECT count(*) = 1 FROM logs WHERE line = 'last'});
+is($subscriber->session->value(q{SELECT count(*) FROM logs WHERE line = 'early'}),
+    1, 'a subscriber keeps a row that is moved');
+$subscriber->stop;
+
+# The recipes are those of the manual.
+my %recipes =
+  slurp_file('docs/partitions.md') =~ /^```pgsql\n(-- (?:pg_cron|pg_partman))\b(.*?)^```/msg;
+
+SKIP: {
+    skip 'pg_cron is not installed', 1 unless $has_cron;
+    my $admin = $server->superuser->run(
+        'CREATE EXTENSION pg_cron',
+        "-- $recipes{'-- pg_cron'}",
+        q{SELECT cron.alter_job(jobid, schedule => '@reboot') FROM cron.job}
+    );
+    $server->restart;
+    $admin = $server->superuser;
+    $admin->wait_for(
+        q{SELECT count(*) = 2 FROM cron.job_run_details WHERE status IN ('succeeded', 'failed')});
+    is(
+        $admin->value(
+            q{SELECT bool_and(status = 'succeeded'), to_regclass('logs_' || to_char(now() + '13 days', 'YYYYMMDD')) IS NOT NULL FROM cron.job_run_details}
+        ),
+        '1 1',
+        'pg_cron makes the partitions'
+    );
+}
+
+SKIP: {
+    skip 'pg_partman 4 is not installed', 2
+      unless $server->session->value(
+        q{SELECT count(*) FROM pg_available_extensions WHERE name = 'pg_partman' AND default_version ~ '^4'}
+      );
+    my $admin = $server->superuser->run(
+        'CREATE SCHEMA partman',
+        'CREATE EXTENSION pg_partman SCHEMA partman',
+        "-- $recipes{'-- pg_partman'}"
+    );
+    my $insert =
+      q{INSERT INTO readings VALUES (snowflake_min(now() + '%d days')) RETURNING tableoid::regclass::text !~ 'default'};
+    is($admin->value(sprintf $insert, 3), 1, 'pg_partman makes partitions ahead');
+    $admin->run('SELECT partman.run_maintenance()');
+    is($admin->value(sprintf $insert, 6), 1, 'and keeps ahead of the highest ID');
+}
+
+done_testing;
