@@ -35,6 +35,7 @@ EXTRA_CLEAN = build
 LANGUAGE_FLAGS = -std=c++20 -fno-exceptions -fno-rtti -fvisibility=hidden
 PG_CPPFLAGS = -I$(SOURCE)/src -isystem $(shell $(PG_CONFIG) --includedir-server)
 PG_CXXFLAGS = $(LANGUAGE_FLAGS) -Wextra -Wshadow -Wno-missing-field-initializers
+SHLIB_LINK = -lcrypto
 
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 ifeq ($(wildcard $(PGXS)),)

@@ -84,7 +84,7 @@ install_postgres() {
 # Leaves in PG_CONFIG a PostgreSQL that has both its server and its headers.
 need_postgres() {
   PG_CONFIG=${PG_CONFIG:-pg_config}
-  need_packages g++ make
+  need_packages g++ make libssl-dev
   has_server_and_headers "$PG_CONFIG" && return
   if [[ $PG_CONFIG != pg_config ]] || ! command -v apt-get >/dev/null; then
     die "$PG_CONFIG leads to no PostgreSQL with a server and its headers"

@@ -27,4 +27,5 @@
 \i native/typeid.sql
 \i native/inspect.sql
 \i native/key_info.sql
+\i native/publicid.sql
 \i common/all.sql

@@ -4,36 +4,91 @@ import os
 from measure import connect, in_turn, milliseconds, ratio
 
 
-def time_filter(session, report):
+# Each form, and the same query by hand on the key. A row is made every 10 seconds from 2025-06-01.
+NEWEST = "timestamptz '2025-06-01' + interval '99900010 s'"
+TIME = "snowflake_timestamp(id)"
+
+
+def keys(start, end):
+    return f"id >= snowflake_min('{start}') AND id < snowflake_min('{end}')"
+
+
+def total(condition, source="events"):
+    return f"SELECT sum(n) FROM {source} WHERE {condition}"
+
+
+def newest(order, rows):
+    return f"SELECT sum(n) FROM (SELECT n FROM events ORDER BY {order} DESC LIMIT {rows}) s"
+
+
+ONE_DAY = keys("2026-03-08", "2026-03-09")
+FORMS = {
+    "a range": (total(f"{TIME} >= {NEWEST}"), total(f"id >= snowflake_min({NEWEST})")),
+    "`::date`": (total(f"{TIME}::date = '2026-03-08'"), total(ONE_DAY)),
+    "`date_trunc`, an hour": (
+        total(f"date_trunc('hour', {TIME}) = '2026-03-08 05:00'"),
+        total(keys("2026-03-08 05:00", "2026-03-08 06:00")),
+    ),
+    "`AT TIME ZONE`": (
+        total(f"({TIME} AT TIME ZONE 'Asia/Kolkata')::date = '2026-03-08'"),
+        total(keys("2026-03-07 18:30", "2026-03-08 18:30")),
+    ),
+    "`OR`": (
+        total(f"{TIME} < '2025-06-01 12:00' OR {TIME} >= '2028-08-01 06:00'"),
+        total("id < snowflake_min('2025-06-01 12:00') OR id >= snowflake_min('2028-08-01 06:00')"),
+    ),
+    "`UNION ALL`": (
+        total(f"{TIME} >= {NEWEST}", "with_archive"),
+        total(f"id >= snowflake_min({NEWEST})", "with_archive"),
+    ),
+    "`max`": (f"SELECT max({TIME}) FROM events", "SELECT snowflake_timestamp(max(id)) FROM events"),
+    "`ORDER BY`, 10 rows": (newest(TIME, 10), newest("id", 10)),
+    "`ORDER BY`, 10,000 rows": (newest(TIME, 10000), newest("id", 10000)),
+}
+
+
+def time_queries(session, report):
     session.execute(
         """CREATE TABLE events AS
-           SELECT snowflake_make(timestamptz '2025-06-01' + n * interval '1 s', 0, 0) AS id, n
+           SELECT snowflake_make(timestamptz '2025-06-01' + n * interval '10 s', 0, 0) AS id, n
              FROM (SELECT generate_series(1, 10000000)) g (n);
-           ALTER TABLE events ADD PRIMARY KEY (id)"""
+           ALTER TABLE events ADD PRIMARY KEY (id);
+           CREATE TABLE archive (LIKE events INCLUDING ALL);
+           CREATE VIEW with_archive AS TABLE events UNION ALL TABLE archive"""
     )
-    session.execute("VACUUM ANALYZE events")
+    session.execute("VACUUM ANALYZE events, archive")
     session.execute("CHECKPOINT")
-    since = "timestamptz '2025-06-01' + interval '9990001 s'"
-    by_time = f"snowflake_timestamp(id) >= {since}"
-    rivals = {
-        "rewritten": ("on", by_time, 50),
-        "rewrite off": ("off", by_time, 1),
-        "bounds by hand": ("on", f"id >= snowflake_min({since})", 50),
-    }
 
     def trial(rival):
-        rewrite, condition, repeats = rival
+        rewrite, query, repeats = rival
         session.execute(f"SET snowid.rewrite_time_filters = {rewrite}")
-        query = f"SELECT sum(n) FROM events WHERE {condition};"
-        return {"ms": milliseconds(session, query * repeats) / repeats}
+        return {"µs": 1000 * milliseconds(session, f"{query};" * repeats) / repeats}
 
-    results = in_turn("Time filter", 15, rivals, trial)
-    session.execute("RESET snowid.rewrite_time_filters; DROP TABLE events")
-    report.figures("Summing the last 0.1% of 10 million rows", results)
-    speed = ratio(results["ms"], "rewrite off", "rewritten")
-    report.target("Time filter, speed over the rewrite off", speed, "x", at_least=100)
-    slower = ratio(results["ms"], "rewritten", "bounds by hand")
-    report.target("Time filter, time over bounds by hand", slower, "x", at_most=1.5)
+    columns = {}
+    for form, (by_time, by_hand) in FORMS.items():
+        assert session.execute(by_time).fetchone() == session.execute(by_hand).fetchone(), form
+        rivals = {
+            "rewritten, µs": ("on", by_time, 50),
+            "by hand, µs": ("on", by_hand, 50),
+            "rewrite off, µs": ("off", by_time, 1),
+        }
+        times = in_turn(form, 7, rivals, trial)["µs"]
+        for rival, samples in times.items():
+            columns.setdefault(rival, {})[form] = samples
+        report.target(
+            f"Time query, {form}: speed over its scan",
+            ratio(times, "rewrite off, µs", "rewritten, µs"),
+            "x",
+            at_least=100,
+        )
+        report.target(
+            f"Time query, {form}: time over that by hand",
+            ratio(times, "rewritten, µs", "by hand, µs"),
+            "x",
+            at_most=1.5,
+        )
+    session.execute("RESET snowid.rewrite_time_filters; DROP TABLE events, archive CASCADE")
+    report.figures("Time queries for up to 0.1% of 10 million rows", columns)
 
 
 def planning(session, report):

@@ -101,3 +101,33 @@ def text_and_order(session, report):
     for work, least in ("parse", 2), ("print", 1):
         speed = ratio(ms, f"{work} uuid", f"{work} ulid")
         report.target(f"{work.title()} `ulid`, speed over `uuid`", speed, "x", at_least=least)
+
+
+def public_ids(session, report):
+    """pgcrypto runs the cipher alone, with its key derived beforehand and no text."""
+    session.execute(
+        """CREATE EXTENSION pgcrypto; SELECT publicid_add_key(sha256('secret'));
+           CREATE TABLE shown AS
+           SELECT id, publicid_encode(id, 'cus') AS public, encrypt(int8send(id) || int8send(0), key, 'aes-ecb/pad:none') AS block
+             FROM generate_series(1::bigint, 500000) AS id, substr(hmac('cus', sha256('secret'), 'sha256'), 1, 16) AS key"""
+    )
+    cipher = "substr(hmac('cus', sha256('secret'), 'sha256'), 1, 16), 'aes-ecb/pad:none'"
+    calls = {
+        "publicid_encode": "publicid_encode(id, 'cus')",
+        "pgcrypto's encrypt": f"encrypt(int8send(id) || int8send(0), {cipher})",
+        "publicid_decode": "publicid_decode(public, 'cus')",
+        "pgcrypto's decrypt": f"decrypt(block, {cipher})",
+    }
+    ms = time_in_turn(
+        "Public IDs",
+        ROUNDS,
+        session,
+        {name: f"SELECT count({call}) FROM shown" for name, call in calls.items()},
+    )
+    session.execute("DROP TABLE shown; DROP EXTENSION pgcrypto")
+    report.figures("500,000 public IDs", {"ms": ms})
+    for ours, theirs in ("publicid_encode", "pgcrypto's encrypt"), (
+        "publicid_decode",
+        "pgcrypto's decrypt",
+    ):
+        report.target(f"`{ours}`, speed over {theirs}", ratio(ms, theirs, ours), "x", at_least=3)

@@ -6,6 +6,7 @@
 #include "core/text/base32.h"
 #include "core/text/id_text.h"
 #include "core/text/layout_text.h"
+#include "core/text/public_id.h"
 #include "core/text/worker_list.h"
 
 namespace snowid::fuzz {
@@ -70,6 +71,14 @@ void layout(std::string_view text) {
   require(parse_layout(print_layout(parsed.value).data()).value == parsed.value);
   const auto last = parsed.value.unpack(parsed.value.highest_id());
   require(last && parsed.value.pack(*last) == parsed.value.highest_id());
+}
+
+void public_id(std::string_view text) {
+  for (const std::string_view prefix : {"", "cus", "api_key"}) {
+    const auto id = parse_public_id(prefix, text);
+    if (id)
+      require(id->key_number <= kLastKeyNumber && print_public_id(prefix, *id).view() == text);
+  }
 }
 
 void worker_list(std::string_view text) {

@@ -118,6 +118,10 @@ bool may_fail(Node* node, void* root) {
     case T_DistinctExpr:
       if (check_functions_in_node(node, function_may_fail, nullptr)) return true;
       break;
+    case T_ArrayExpr:
+      if (castNode(ArrayExpr, node)->multidims) return true;
+      break;
+    case T_ArrayCoerceExpr:
     case T_Const:
     case T_Var:
     case T_RelabelType:
@@ -152,6 +156,11 @@ Expr* operand(Node* operation, int index) {
 }
 
 }  // namespace
+
+bool is_fixed_for_scan(PlannerInfo* root, const Var* column, Node* expression) {
+  return !contain_volatile_functions(expression) && !contain_subplans(expression) &&
+         !bms_is_member(static_cast<int>(column->varno), pull_varnos(root, expression));
+}
 
 bool cannot_fail(PlannerInfo* root, Node* expression) { return !may_fail(expression, root); }
 

@@ -6,6 +6,10 @@
 
 namespace snowid {
 
+// Whether an index scan of the column's table can compute the expression once, with the same
+// result.
+bool is_fixed_for_scan(PlannerInfo* root, const Var* column, Node* expression);
+
 bool cannot_fail(PlannerInfo* root, Node* expression);
 
 // Has no column or parameter, so the planner computes it anyway, to estimate the filter.

@@ -1,6 +1,7 @@
 #include "pg/planner/key_conditions.h"
 
 #include "pg/planner/early_value.h"
+#include "pg/planner/public_lookup.h"
 #include "pg/planner/time_filter.h"
 #include "pg/support/catalog.h"
 
@@ -18,18 +19,21 @@ struct Rewrite {
   bool gated = false;
 };
 
+bool may_run_early(Rewrite rewrite, Expr* value) {
+  return cannot_fail(rewrite.root, as_node(value)) || (!rewrite.gated && is_closed(as_node(value)));
+}
+
 // A value that may be computed early, and is `value` or lies beyond it toward `edge`. Null if there
 // is none.
 Expr* early_value(Rewrite rewrite, const TimeFilter& filter, Expr* value, Edge edge) {
-  if (cannot_fail(rewrite.root, as_node(value)) || (!rewrite.gated && is_closed(as_node(value))))
-    return value;
+  if (may_run_early(rewrite, value)) return value;
   const auto shift = match_shift(as_node(value));
   if (!shift || !cannot_fail(rewrite.root, as_node(list_make2(shift->interval, shift->times))))
     return nullptr;
   const Datum infinity = TimestampTzGetDatum(edge == Edge::lowest ? DT_NOBEGIN : DT_NOEND);
   Const* otherwise =
       makeConst(TIMESTAMPTZOID, -1, InvalidOid, sizeof(TimestampTz), infinity, false, true);
-  return call_sibling(filter, "snowid_shift",
+  return call_sibling(filter.call, "snowid_shift",
                       list_make4(early_value(rewrite, filter, shift->time, edge), shift->interval,
                                  shift->times, otherwise));
 }
@@ -43,8 +47,8 @@ List* key_conditions(Rewrite rewrite, const TimeFilter& filter) {
     List* arguments =
         list_make1(time_bound(filter, early_value(rewrite, filter, filter.value, edge), edge));
     if (filter.layout() != nullptr) arguments = lappend(arguments, filter.layout());
-    Expr* bound = call_sibling(filter, lowest ? filter.decoder->min_name : filter.decoder->max_name,
-                               arguments);
+    Expr* bound = call_sibling(
+        filter.call, lowest ? filter.decoder->min_name : filter.decoder->max_name, arguments);
     if (bound == nullptr) continue;
     // From ulid to uuid, for a ULID in a uuid column; folding drops it in every other case. It is
     // explicit so that postgres_fdw sends it.
@@ -60,6 +64,35 @@ List* key_conditions(Rewrite rewrite, const TimeFilter& filter) {
   return conditions;
 }
 
+// For a condition that is neither AND nor OR.
+List* key_conditions(Rewrite rewrite, Node* condition) {
+  const auto is_wanted = [&](const Var* column) {
+    return rewrite.table == kAnyTable || rewrite.table == static_cast<Index>(column->varno);
+  };
+  if (const auto filter = match_time_filter(rewrite.root, condition))
+    return is_wanted(filter->column) ? key_conditions(rewrite, *filter) : NIL;
+  const auto lookup = match_public_lookup(condition);
+  if (!lookup || !is_wanted(lookup->column) ||
+      !is_fixed_for_scan(rewrite.root, lookup->column, as_node(lookup->value)) ||
+      !may_run_early(rewrite, lookup->value))
+    return NIL;
+  Expr* equality = key_equality(*lookup);
+  return equality != nullptr ? list_make1(equality) : NIL;
+}
+
+// The first call of ours that a tree of AND and OR compares with something; or null.
+const FuncExpr* compared_call(PlannerInfo* root, Node* condition) {
+  if (const auto filter = match_time_filter(root, condition)) return filter->call;
+  if (const auto lookup = match_public_lookup(condition)) return lookup->call;
+  if (!is_andclause(condition) && !is_orclause(condition)) return nullptr;
+  check_stack_depth();
+  const ListCell* part = nullptr;
+  foreach (part, castNode(BoolExpr, condition)->args) {
+    if (const FuncExpr* call = compared_call(root, static_cast<Node*>(lfirst(part)))) return call;
+  }
+  return nullptr;
+}
+
 bool has_gate(const List* conditions) {
   const ListCell* condition = nullptr;
   foreach (condition, conditions) {
@@ -73,8 +106,7 @@ List* with_key_conditions(Rewrite rewrite, List* conditions) {
   check_stack_depth();
   for (int i = 0, count = list_length(conditions); i < count; ++i) {
     Node* condition = nth_node(conditions, i);
-    const auto filter = find_time_filter(rewrite.root, condition);
-    if (!filter) continue;
+    if (compared_call(rewrite.root, condition) == nullptr) continue;
     rewrite.gated = rewrite.gated || has_gate(conditions);
     if (is_orclause(condition)) {
       Rewrite in_arm = rewrite;
@@ -86,10 +118,8 @@ List* with_key_conditions(Rewrite rewrite, List* conditions) {
         arms = lappend(arms, make_ands_explicit(with_key_conditions(in_arm, parts)));
       }
       lfirst(list_nth_cell(conditions, i)) = make_orclause(arms);
-    } else if (IsA(condition, OpExpr) &&
-               (rewrite.table == kAnyTable ||
-                rewrite.table == static_cast<Index>(filter->column->varno))) {
-      conditions = list_concat_unique(conditions, key_conditions(rewrite, *filter));
+    } else {
+      conditions = list_concat_unique(conditions, key_conditions(rewrite, condition));
     }
   }
   return conditions;
@@ -164,10 +194,10 @@ void add_key_conditions_to_branch(PlannerInfo* root, const RelOptInfo* branch) {
   foreach (cell, root->simple_rel_array[link->parent_relid]->baserestrictinfo) {
     const RestrictInfo* outer = lfirst_node(RestrictInfo, cell);
     if (contain_subplans(as_node(outer->clause))) continue;
-    const auto filter =
-        find_time_filter(root, adjust_appendrel_attrs(root, as_node(outer->clause), 1, &link));
+    const FuncExpr* call =
+        compared_call(root, adjust_appendrel_attrs(root, as_node(outer->clause), 1, &link));
     Expr* wrapped =
-        filter ? call_sibling(*filter, "snowid_bounded", list_make1(outer->clause)) : nullptr;
+        call != nullptr ? call_sibling(call, "snowid_bounded", list_make1(outer->clause)) : nullptr;
     if (wrapped != nullptr) lfirst(cell) = with_clause(outer, wrapped);
   }
 }

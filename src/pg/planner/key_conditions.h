@@ -1,6 +1,7 @@
-// Adds to each time filter the condition on the key that it implies, for indexes and partitions.
-// The filter stays, because the key's range also holds values that have no time (negative numbers,
-// random UUIDs), and because an index or a partition key on the decoder needs it.
+// Adds to each time filter and each look-up by public ID the condition on the key that it implies,
+// for indexes and partitions. The filter stays, because the key's range also holds values that have
+// no time (negative numbers, random UUIDs), and because an index or a partition key on the decoder
+// needs it.
 #pragma once
 
 #include "pg/support/postgres_api.h"

@@ -60,12 +60,6 @@ std::optional<TimeFilter> match_reading(Node* expression) {
   return filter;
 }
 
-// Whether an index scan of the key's table can compute the expression once, with the same result.
-bool is_fixed_for_scan(PlannerInfo* root, const KeyTime& time, Node* expression) {
-  return !contain_volatile_functions(expression) && !contain_subplans(expression) &&
-         !bms_is_member(static_cast<int>(time.column->varno), pull_varnos(root, expression));
-}
-
 Expr* text_constant(const char* value) {
   return &makeConst(TEXTOID, -1, DEFAULT_COLLATION_OID, -1, CStringGetTextDatum(value), false,
                     false)
@@ -75,7 +69,7 @@ Expr* text_constant(const char* value) {
 Expr* instant_of(const TimeFilter& filter, Expr* value, bool just_before) {
   if (value == nullptr || (!just_before && exprType(as_node(value)) == TIMESTAMPTZOID))
     return value;
-  return call_sibling(filter, "snowid_instant",
+  return call_sibling(filter.call, "snowid_instant",
                       list_make2(value, makeBoolConst(just_before, false)));
 }
 
@@ -105,11 +99,10 @@ std::optional<KeyTime> match_key_time(Node* expression) {
   if (!IsA(expression, FuncExpr)) return std::nullopt;
   auto* call = castNode(FuncExpr, expression);
   if (call->funcresulttype != TIMESTAMPTZOID || call->args == NIL) return std::nullopt;
-  Node* key = nth_node(call->args, 0);
-  while (IsA(key, RelabelType)) key = as_node(castNode(RelabelType, key)->arg);
-  const Decoder* decoder = IsA(key, Var) ? find_decoder(call->funcid) : nullptr;
+  const Var* column = column_in(nth_node(call->args, 0));
+  const Decoder* decoder = column != nullptr ? find_decoder(call->funcid) : nullptr;
   if (decoder == nullptr) return std::nullopt;
-  return KeyTime{decoder, call, castNode(Var, key)};
+  return KeyTime{decoder, call, column};
 }
 
 std::optional<TimeFilter> match_time_filter(PlannerInfo* root, Node* condition) {
@@ -126,7 +119,7 @@ std::optional<TimeFilter> match_time_filter(PlannerInfo* root, Node* condition) 
     Node* settings =
         as_node(list_make2(filter->layout(), filter->calendar.value_or(Calendar{}).zone));
     if (strategy != InvalidStrategy &&
-        is_fixed_for_scan(root, *filter, as_node(list_make2(filter->value, settings))) &&
+        is_fixed_for_scan(root, filter->column, as_node(list_make2(filter->value, settings))) &&
         cannot_fail(root, settings)) {
       return filter;
     }
@@ -145,28 +138,10 @@ std::optional<TimeFilter> find_time_filter(PlannerInfo* root, Node* condition) {
   return std::nullopt;
 }
 
-Expr* call_sibling(const KeyTime& time, const char* name, List* arguments) {
-  Oid types[8];
-  for (int i = 0; i < list_length(arguments); ++i) {
-    if (nth_node(arguments, i) == nullptr) return nullptr;
-    types[i] = getBaseType(exprType(nth_node(arguments, i)));
-  }
-  const Oid function =
-      GetSysCacheOid3(PROCNAMEARGSNSP, Anum_pg_proc_oid, CStringGetDatum(name),
-                      PointerGetDatum(buildoidvector(types, list_length(arguments))),
-                      ObjectIdGetDatum(get_func_namespace(time.call->funcid)));
-  // Before an update, anyone could have made a function with one of the newer names.
-  if (!OidIsValid(function) || !is_c_function(function) || !may_execute(function)) return nullptr;
-  return &makeFuncExpr(function, get_func_rettype(function),
-                       static_cast<List*>(copyObjectImpl(arguments)), InvalidOid, InvalidOid,
-                       COERCE_EXPLICIT_CALL)
-              ->xpr;
-}
-
 Expr* time_bound(const TimeFilter& filter, Expr* value, Edge edge) {
   // Without the step back, "< midnight" would reach one tick into the next day's partition.
   if (!filter.calendar) return instant_of(filter, value, filter.strategy == BTLessStrategyNumber);
-  return call_sibling(filter,
+  return call_sibling(filter.call,
                       edge == Edge::lowest ? "snowid_calendar_first" : "snowid_calendar_last",
                       calendar_arguments(filter, *filter.calendar, value));
 }
@@ -174,7 +149,7 @@ Expr* time_bound(const TimeFilter& filter, Expr* value, Edge edge) {
 Expr* quick_test(const TimeFilter& filter) {
   if (!filter.calendar) return nullptr;
   return call_sibling(
-      filter, "snowid_calendar_holds",
+      filter.call, "snowid_calendar_holds",
       lappend(calendar_arguments(filter, *filter.calendar, filter.value), filter.call));
 }
 

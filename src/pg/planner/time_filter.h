@@ -58,10 +58,6 @@ std::optional<TimeFilter> match_time_filter(PlannerInfo* root, Node* condition);
 // The first filter in a tree of AND and OR.
 std::optional<TimeFilter> find_time_filter(PlannerInfo* root, Node* condition);
 
-// Calls the function of that name in the decoder's schema, whatever the search path. Null if it is
-// not to be had, or if an argument is null.
-Expr* call_sibling(const KeyTime& time, const char* name, List* arguments);
-
 // The earliest or latest time that can pass the filter, if it had this value. Null if not to be
 // had.
 Expr* time_bound(const TimeFilter& filter, Expr* value, Edge edge);

@@ -41,8 +41,25 @@ Oid owner_of(Oid relation) {
   return owner;
 }
 
-bool is_c_function(Oid function) {
-  return GetSysCacheOid1(PROCOID, Anum_pg_proc_prolang, ObjectIdGetDatum(function)) == ClanguageId;
+Expr* call_sibling(const FuncExpr* sibling, const char* name, List* arguments) {
+  Oid types[8];
+  for (int i = 0; i < list_length(arguments); ++i) {
+    if (nth_node(arguments, i) == nullptr) return nullptr;
+    types[i] = getBaseType(exprType(nth_node(arguments, i)));
+  }
+  const Oid function =
+      GetSysCacheOid3(PROCNAMEARGSNSP, Anum_pg_proc_oid, CStringGetDatum(name),
+                      PointerGetDatum(buildoidvector(types, list_length(arguments))),
+                      ObjectIdGetDatum(get_func_namespace(sibling->funcid)));
+  // Before an update, anyone could have made a function with one of the newer names, but not in C.
+  if (!OidIsValid(function) ||
+      GetSysCacheOid1(PROCOID, Anum_pg_proc_prolang, ObjectIdGetDatum(function)) != ClanguageId ||
+      !may_execute(function))
+    return nullptr;
+  return &makeFuncExpr(function, get_func_rettype(function),
+                       static_cast<List*>(copyObjectImpl(arguments)), InvalidOid, InvalidOid,
+                       COERCE_EXPLICIT_CALL)
+              ->xpr;
 }
 
 }  // namespace snowid

@@ -27,6 +27,8 @@ PGDLLEXPORT Datum snowid_uuidv6_generate(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_ksuid_generate(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_ksuid_generate_at(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_ksuid_timestamp(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_publicid_encode(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_publicid_encode_uuid(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_typeid_generate(PG_FUNCTION_ARGS);
 }
 
@@ -67,8 +69,15 @@ Node* default_expression(HeapTuple row);
 
 Oid owner_of(Oid relation);
 
-// Only a superuser can make one.
-bool is_c_function(Oid function);
+// Calls the function of that name in the schema of another call, whatever the search path. Null if
+// it is not to be had, or if an argument is null.
+Expr* call_sibling(const FuncExpr* sibling, const char* name, List* arguments);
+
+// The column that an expression is, perhaps as another type with the same bytes; or null.
+inline const Var* column_in(Node* expression) {
+  while (IsA(expression, RelabelType)) expression = as_node(castNode(RelabelType, expression)->arg);
+  return IsA(expression, Var) ? castNode(Var, expression) : nullptr;
+}
 
 inline Oid btree_family(Oid type) {
   return lookup_type_cache(type, TYPECACHE_BTREE_OPFAMILY)->btree_opf;

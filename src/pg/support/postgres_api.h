@@ -27,6 +27,7 @@ extern "C" {
 #endif
 
 #include <access/brin_internal.h>
+#include <access/detoast.h>
 #include <access/genam.h>
 #include <access/htup_details.h>
 #include <access/stratnum.h>
@@ -34,13 +35,16 @@ extern "C" {
 #include <access/xact.h>
 #include <access/xlog.h>
 #include <catalog/dependency.h>
+#include <catalog/namespace.h>
 #include <catalog/partition.h>
 #include <catalog/pg_am.h>
 #include <catalog/pg_attrdef.h>
+#include <catalog/pg_authid.h>
 #include <catalog/pg_class.h>
 #include <catalog/pg_collation.h>
 #include <catalog/pg_database.h>
 #include <catalog/pg_depend.h>
+#include <catalog/pg_extension.h>
 #include <catalog/pg_language.h>
 #include <catalog/pg_namespace.h>
 #include <catalog/pg_operator.h>
@@ -49,6 +53,7 @@ extern "C" {
 #include <catalog/pg_type.h>
 #include <commands/sequence.h>
 #include <common/hashfn.h>
+#include <executor/spi.h>
 #include <fmgr.h>
 #include <funcapi.h>
 #include <libpq/pqformat.h>
@@ -77,6 +82,7 @@ extern "C" {
 #include <tcop/pquery.h>
 #include <tcop/utility.h>
 #include <utils/acl.h>
+#include <utils/array.h>
 #include <utils/builtins.h>
 #include <utils/date.h>
 #include <utils/datetime.h>
@@ -87,6 +93,7 @@ extern "C" {
 #include <utils/lsyscache.h>
 #include <utils/numeric.h>
 #include <utils/selfuncs.h>
+#include <utils/snapmgr.h>
 #include <utils/sortsupport.h>
 #include <utils/syscache.h>
 #include <utils/timestamp.h>

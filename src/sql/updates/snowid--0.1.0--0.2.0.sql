@@ -8,6 +8,7 @@
 \i native/brin.sql
 \i native/ksuid.sql
 \i native/key_info.sql
+\i native/publicid.sql
 
 SELECT pg_catalog.setval('snowid_horizon_kept'::pg_catalog.regclass, last_value, is_called) FROM snowid_horizon;
 

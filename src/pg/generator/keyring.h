@@ -1,0 +1,24 @@
+// The secrets of public IDs, in the table snowid_secrets.keys.
+//
+// The first key makes that table, and it is no member of the extension. So a database with no key
+// has nothing that could trip a dump, a publication or an ORM, and DROP EXTENSION loses no key.
+#pragma once
+
+#include "core/text/public_id.h"
+#include "pg/support/cipher.h"
+
+namespace snowid {
+
+struct Keyring {
+  int newest;        // 0 if there is no key
+  uint64_t numbers;  // a bit for each key
+  std::array<Secret, kLastKeyNumber + 1> secrets;
+};
+
+// As the active snapshot sees them, whoever the user is.
+void read_keys(Keyring& keyring);
+
+// Returns the key's number.
+int add_key(const Secret& secret);
+
+}  // namespace snowid

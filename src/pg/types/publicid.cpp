@@ -1,0 +1,129 @@
+// Public IDs: a key, encrypted, behind a prefix.
+#include "pg/generator/keyring.h"
+#include "pg/support/entropy.h"
+#include "pg/support/errors.h"
+
+namespace snowid {
+namespace {
+
+// Longer than any ID with the spaces that get pasted around it.
+constexpr size_t kLongestInput = 1024;
+
+// What a query can see of the keys.
+struct View {
+  TransactionId xmin;
+  TransactionId xmax;
+  uint32 running;
+  CommandId command;
+  SubTransactionId subtransaction;
+
+  bool operator==(const View&) const = default;
+};
+
+// Invariant: keys are kept only with a call site and for one view, so a key that was rolled back or
+// deleted is gone with the next statement.
+const Keyring& keys_for(FunctionCallInfo fcinfo) {
+  struct Kept {
+    std::optional<View> view;
+    Keyring keyring;
+  };
+  void*& extra = fcinfo->flinfo->fn_extra;
+  if (unlikely(extra == nullptr))
+    extra = new (MemoryContextAlloc(fcinfo->flinfo->fn_mcxt, sizeof(Kept))) Kept;
+  auto& kept = *static_cast<Kept*>(extra);
+
+  std::optional<View> view;
+  if (likely(ActiveSnapshotSet())) {
+    const SnapshotData* snapshot = GetActiveSnapshot();
+    view = {snapshot->xmin, snapshot->xmax, snapshot->xcnt, snapshot->curcid,
+            GetCurrentSubTransactionId()};
+  }
+  if (unlikely(!view || view != kept.view)) {
+    kept.view.reset();  // in case reading fails
+    read_keys(kept.keyring);
+    kept.view = view;
+  }
+  return kept.keyring;
+}
+
+std::string_view prefix_argument(FunctionCallInfo fcinfo) {
+  const std::string_view input = text_argument(fcinfo, 1);
+  return value_or_error("the prefix of a public ID", input, parse_typeid_prefix(input));
+}
+
+Datum encode(FunctionCallInfo fcinfo, const Bytes16& block) {
+  const std::string_view prefix = prefix_argument(fcinfo);
+  const Keyring& keys = keys_for(fcinfo);
+  if (keys.newest == 0) {
+    ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+            errmsg("this database has no key for public IDs"),
+            errhint("Have the database's owner call publicid_add_key()."));
+  }
+  return text_datum(
+      print_public_id(prefix, {keys.newest, run_cipher(keys.secrets[keys.newest], prefix,
+                                                       Direction::encrypt, block)})
+          .view());
+}
+
+std::optional<Bytes16> decrypt(FunctionCallInfo fcinfo, Datum input) {
+  const std::string_view prefix = prefix_argument(fcinfo);
+  if (toast_raw_datum_size(input) > kLongestInput) return std::nullopt;
+  const text* typed = DatumGetTextPP(input);
+  const auto id = parse_public_id(prefix, trim({VARDATA_ANY(typed), VARSIZE_ANY_EXHDR(typed)}));
+  if (!id) return std::nullopt;
+  const Keyring& keys = keys_for(fcinfo);
+  if ((keys.numbers >> id->key_number & 1) == 0) return std::nullopt;
+  return run_cipher(keys.secrets[id->key_number], prefix, Direction::decrypt, id->block);
+}
+
+// Only a genuine ID gives back the eight zero bytes.
+MaybeDatum decode_bigint(FunctionCallInfo fcinfo, Datum input) {
+  const auto block = decrypt(fcinfo, input);
+  return block && low_word(*block) == 0 ? UInt64GetDatum(high_word(*block)) : MaybeDatum{};
+}
+
+MaybeDatum decode_uuid(FunctionCallInfo fcinfo, Datum input) {
+  const auto block = decrypt(fcinfo, input);
+  return block ? copy_to_datum(*block) : MaybeDatum{};
+}
+
+// Leaves out what does not decode.
+Datum decode_each(FunctionCallInfo fcinfo, Oid type, decltype(decode_uuid) decode) {
+  ArrayBuildState* found = initArrayResult(type, CurrentMemoryContext, false);
+  ArrayIterator inputs = array_create_iterator(PG_GETARG_ARRAYTYPE_P(0), 0, nullptr);
+  Datum input = 0;
+  for (bool is_null = false; array_iterate(inputs, &input, &is_null);) {
+    const MaybeDatum id = is_null ? MaybeDatum{} : decode(fcinfo, input);
+    if (id) accumArrayResult(found, *id, false, type, CurrentMemoryContext);
+  }
+  return makeMdArrayResult(found, found->nelems > 0 ? 1 : 0, &found->nelems, std::array{1}.data(),
+                           CurrentMemoryContext, false);
+}
+
+}  // namespace
+
+SQL_FUNCTION(snowid_publicid_add_key) {
+  require_database_owner(fcinfo);
+  if (PG_NARGS() == 0) PG_RETURN_INT32(add_key(random_value<Secret>()));
+  if (PG_ARGISNULL(0) || text_argument(fcinfo, 0).size() != sizeof(Secret)) {
+    ereport(
+        ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("a secret must be 32 bytes long"),
+        errhint("Write it as '\\x' and 64 hexadecimal digits, or give none to get a random one."));
+  }
+  PG_RETURN_INT32(add_key(binary_value<Secret>("a secret", text_argument(fcinfo, 0))));
+}
+
+SQL_FUNCTION(snowid_publicid_encode) { return encode(fcinfo, from_words(PG_GETARG_INT64(0), 0)); }
+SQL_FUNCTION(snowid_publicid_encode_uuid) { return encode(fcinfo, argument<Bytes16>(fcinfo, 0)); }
+
+SQL_FUNCTION(snowid_publicid_decode) {
+  return return_maybe(fcinfo, decode_bigint(fcinfo, PG_GETARG_DATUM(0)));
+}
+SQL_FUNCTION(snowid_publicid_decode_uuid) {
+  return return_maybe(fcinfo, decode_uuid(fcinfo, PG_GETARG_DATUM(0)));
+}
+
+SQL_FUNCTION(snowid_decode_each) { return decode_each(fcinfo, INT8OID, decode_bigint); }
+SQL_FUNCTION(snowid_decode_each_uuid) { return decode_each(fcinfo, UUIDOID, decode_uuid); }
+
+}  // namespace snowid
