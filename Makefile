@@ -4,15 +4,19 @@ PG_CONFIG ?= pg_config
 # These goals install what they need first, so they must work without PostgreSQL.
 SCRIPT_GOALS = demo test test-all soak bench fuzz valgrind lint dist deb
 
-ifneq ($(filter $(SCRIPT_GOALS),$(MAKECMDGOALS)),)
+ifneq ($(filter portable $(SCRIPT_GOALS),$(MAKECMDGOALS)),)
 
 .PHONY: $(SCRIPT_GOALS)
 .NOTPARALLEL:
 $(SCRIPT_GOALS):
 	@PG_CONFIG='$(PG_CONFIG)' $(SOURCE)/scripts/$@
 
+.PHONY: portable
+portable:
+	$(SOURCE)/scripts/portable > snowid-portable.sql
+
 # Other goals on the same command line, as in "make clean test".
-$(filter-out $(SCRIPT_GOALS),$(MAKECMDGOALS)):
+$(filter-out portable $(SCRIPT_GOALS),$(MAKECMDGOALS)):
 	@$(MAKE) -f $(SOURCE)/Makefile $@
 .PHONY: $(MAKECMDGOALS)
 
@@ -28,7 +32,7 @@ UPDATES = $(notdir $(call from_source,src/sql/updates/*.sql))
 DATA_built = snowid--$(EXTVERSION).sql $(UPDATES)
 REGRESS = $(basename $(notdir $(call from_source,sql/*.sql)))
 REGRESS_OPTS = --inputdir=$(SOURCE) --load-extension=snowid --encoding=UTF8
-EXTRA_CLEAN = build
+EXTRA_CLEAN = build snowid-portable.sql
 .DELETE_ON_ERROR:
 
 # No exceptions and no RTTI, so the library needs no C++ run time.

@@ -25,6 +25,8 @@ CREATE TABLE keys (
 SELECT attname, info.* FROM pg_attribute, snowid_key_info(attrelid, attname) AS info
  WHERE attrelid = 'keys'::regclass AND attnum > 0 ORDER BY attnum;
 SELECT error_of($$SELECT snowid_key_info('keys', 'nope')$$);
+CREATE TABLE flakes (id uuid DEFAULT flake_generate()) PARTITION BY RANGE (id);
+SELECT error_of($$CALL snowid_create_partitions('flakes', '2025-01-01', '2025-02-01', '1 day')$$);
 
 INSERT INTO keys DEFAULT VALUES;
 SELECT error_of($$DELETE FROM keys WHERE snowflake_timestamp(js) < now() - interval '90 days'$$);

@@ -37,11 +37,10 @@ CALL snowid_create_partitions('weekly', '2025-01-10', '2025-01-17', '1 week');
 CALL snowid_create_partitions('weekly', '2024-12-01', '2025-01-17', '1 week');
 SELECT relname, bounds FROM parts ORDER BY relname;
 
-INSERT INTO uuids VALUES (uuidv7_max('2025-06-01 23:59:59.999')), (ulid_max('2025-06-01 23:59:59.999')),
-                         (uuidv7_min('2025-06-02')), (ulid_min('2025-06-02')) RETURNING tableoid::regclass;
+INSERT INTO uuids VALUES (uuidv7_max('2025-06-01 23:59:59.999')), (ulid_to_uuid(ulid_max('2025-06-01 23:59:59.999'))),
+                         (uuidv7_min('2025-06-02')), (ulid_to_uuid(ulid_min('2025-06-02'))) RETURNING tableoid::regclass;
 
 CREATE TABLE plain (id bigint);
-CREATE TABLE flakes (id uuid DEFAULT flake_generate()) PARTITION BY RANGE (id);
 CREATE TABLE texts (id text) PARTITION BY RANGE (id);
 SELECT error_of(format('CALL snowid_create_partitions(%s)', arguments)) FROM (VALUES
   ($$'plain', '2025-01-01', '2025-02-01', '1 day'$$), ($$'texts', '2025-01-01', '2025-02-01', '1 day'$$),
@@ -49,6 +48,6 @@ SELECT error_of(format('CALL snowid_create_partitions(%s)', arguments)) FROM (VA
   ($$'uuids', '2025-01-01', '2025-02-01', '1 ms'$$), ($$'uuids', '2025-02-01', '2025-01-01', '1 day'$$),
   ($$'uuids', '2025-01-01', 'infinity', '1 day'$$), ($$'uuids', '2025-01-01', NULL, '1 day'$$),
   ($$'uuids', '2025-01-01', '2525-01-01', '1 hour'$$), ($$'uuids', '2025-05-01', '2025-07-01', '1 month'$$),
-  ($$'monthly', '2024-10-01', '2025-01-01', '1 month'$$), ($$'flakes', '2025-01-01', '2025-02-01', '1 day'$$)) AS bad (arguments);
+  ($$'monthly', '2024-10-01', '2025-01-01', '1 month'$$)) AS bad (arguments);
 SELECT count(*) AS unchanged FROM parts WHERE parent = 'uuids';
 ROLLBACK;

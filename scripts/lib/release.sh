@@ -9,12 +9,13 @@ VERSION=$("$ROOT/scripts/version")
 OUTPUT=$ROOT/build/dist
 RELEASE=snowid-$VERSION
 
-# Copies the sources to $OUTPUT/$RELEASE, with META.json filled in.
+# Copies the sources to $OUTPUT/$RELEASE, with META.json and the portable edition.
 lay_out_release() {
   rm -rf "${OUTPUT:?}/$RELEASE"
   mkdir -p "$OUTPUT/$RELEASE"
   tar -cf - --exclude='*.o' --exclude='*.bc' --exclude=__pycache__ -C "$ROOT" \
     CHANGELOG.md LICENSE Makefile META.json.in README.md snowid.control debian docs expected scripts sql src test |
     tar -xf - -C "$OUTPUT/$RELEASE"
+  "$ROOT/scripts/portable" >"$OUTPUT/$RELEASE/snowid-portable.sql"
   sed "s/@VERSION@/$VERSION/" "$ROOT/META.json.in" >"$OUTPUT/$RELEASE/META.json"
 }

@@ -63,15 +63,22 @@ run_unit_tests() {
 
 pg_regress_program() { echo "$(dirname "$("$PG_CONFIG" --pgxs)")/../test/regress/pg_regress"; }
 
-# Needs a running server.
+# The files that the portable edition must pass too.
+PORTABLE_REGRESSIONS=(00_catalog_facts 00_helpers adopt adopt_random adopt_schema partition_upkeep partitions widen)
+PORTABLE_TAP_TESTS=(test/t/{adopt_live,durable_after_death,five_servers,partitions_live,pgbouncer,widen_live}.pl)
+
+# run_regression_tests [portable]. Needs a running server.
 run_regression_tests() {
-  say "pg_regress"
+  say "pg_regress${1:+, portable edition}"
   copy_to_sandbox sql expected
   rm -rf results regression.diffs
-  local names name status=0 same=0
+  local names name status=0 same=0 database=(--load-extension=snowid)
   mapfile -t names < <(basename -s .sql sql/*.sql)
-  as_tester "$(pg_regress_program)" --bindir="$BINDIR" --load-extension=snowid --encoding=UTF8 \
-    "${names[@]}" || status=$?
+  if [[ ${1:-} ]]; then
+    names=("${PORTABLE_REGRESSIONS[@]}") database=(--use-existing --dbname=portable)
+    "$ROOT/scripts/portable" | quietly "$BINDIR/psql" -X -c 'CREATE DATABASE portable' -c '\connect portable' -f -
+  fi
+  as_tester "$(pg_regress_program)" --bindir="$BINDIR" "${database[@]}" --encoding=UTF8 "${names[@]}" || status=$?
   for name in "${names[@]}"; do
     cmp -s "expected/$name.out" "results/$name.out" && same=$((same + 1))
   done
@@ -84,13 +91,14 @@ run_regression_tests() {
 
 # run_tap_tests [FILE...]
 run_tap_tests() {
-  say "TAP tests"
+  say "TAP tests${EDITION:+, $EDITION edition}"
+  "$ROOT/scripts/portable" >snowid-portable.sql
   install_released_library
   copy_to_sandbox test/t test/lib test/clients test/releases docs README.md CHANGELOG.md
   rm -rf tmp_check log tap.counts
   local status=0 passed=0 failed=0
   (($#)) || set -- test/t/*.pl
-  as_tester env PATH="$BINDIR:$PATH" PG_REGRESS="$(pg_regress_program)" TESTDIR="$SANDBOX" \
+  as_tester env EDITION="${EDITION:-extension}" PATH="$BINDIR:$PATH" PG_REGRESS="$(pg_regress_program)" TESTDIR="$SANDBOX" \
     TESTDATADIR="$SANDBOX/tmp_check" TESTLOGDIR="$SANDBOX/tmp_check/log" TMPDIR="$SANDBOX" \
     PERL5LIB="$SANDBOX/test/lib:$TAP_MODULES" perl test/lib/harness.pl "$@" || status=$?
   [[ -f tap.counts ]] && read -r passed failed <tap.counts
@@ -100,6 +108,13 @@ run_tap_tests() {
     say "The logs are in build/log"
   fi
   tally $status "$passed" "$failed"
+}
+
+run_portable_tests() {
+  start_server "portable-$(basename "$(build_folder)")" 'fsync = off'
+  run_regression_tests portable
+  stop_server
+  EDITION=portable run_tap_tests "${PORTABLE_TAP_TESTS[@]}"
 }
 
 # run_check NAME COMMAND...: one test, which passes if the command does.

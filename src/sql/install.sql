@@ -12,15 +12,15 @@
 \i native/writer.sql
 \i native/horizon.sql
 \i native/brin.sql
-\i templates/wide_type.sql.in ulid
-\i templates/comparisons.sql.in ulid
-\i templates/indexes.sql.in ulid
-\i templates/comparisons.sql.in ulid ulid uuid
-\i templates/comparisons.sql.in ulid uuid ulid
+\i for_type templates/wide_type.sql.in ulid
+\i for_type templates/comparisons.sql.in ulid
+\i for_type templates/indexes.sql.in ulid
+\i for_type templates/comparisons.sql.in ulid ulid uuid
+\i for_type templates/comparisons.sql.in ulid uuid ulid
 \i native/ulid.sql
-\i templates/wide_type.sql.in ksuid
-\i templates/comparisons.sql.in ksuid
-\i templates/indexes.sql.in ksuid
+\i for_type templates/wide_type.sql.in ksuid
+\i for_type templates/comparisons.sql.in ksuid
+\i for_type templates/indexes.sql.in ksuid
 \i native/ksuid.sql
 \i native/uuid.sql
 \i native/flake.sql
@@ -28,4 +28,5 @@
 \i native/inspect.sql
 \i native/key_info.sql
 \i native/publicid.sql
-\i common/all.sql
+\i native/portability.sql
+\i native/routines.sql

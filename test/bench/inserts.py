@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from functions import core_uuids
-from measure import in_turn, milliseconds, ratio
+from measure import connect, in_turn, logged_latencies_us, milliseconds, ratio
 
 SERIAL, SNOWFLAKE, ULID, V4, V7 = (
     "bigserial",
@@ -40,16 +40,17 @@ def index_mb(session):
     return session.execute("SELECT pg_relation_size('t_pkey')").fetchone()[0] / MB
 
 
-def bulk(session, report):
-    def trial(key):
-        new_table(session, key)
-        return {"ms": milliseconds(session, insert(1_000_000)), "index MB": index_mb(session)}
+def bulk_trial(session, key):
+    new_table(session, key)
+    return {"ms": milliseconds(session, insert(1_000_000)), "index MB": index_mb(session)}
 
-    results = in_turn("Bulk insert", 9, key_types(session), trial)
+
+def bulk(session, report):
+    results = in_turn("Bulk insert", 9, key_types(session), lambda key: bulk_trial(session, key))
     ms, size = results["ms"], results["index MB"]
     report.figures("Inserting a million rows", results)
     report.panel("Inserting a million rows with a primary key, ms", ms, [SNOWFLAKE, ULID])
-    for ours, rival, least in (SNOWFLAKE, SERIAL, 1.15), (ULID, V4, 2.5), (ULID, V7, 1.6):
+    for ours, rival, least in (SNOWFLAKE, SERIAL, 1.3), (ULID, V4, 2.5), (ULID, V7, 1.6):
         if rival in ms:
             speed = ratio(ms, rival, ours)
             report.target(f"Bulk insert, `{ours}` speed over `{rival}`", speed, "x", at_least=least)
@@ -77,36 +78,33 @@ def copy(session, report):
     )
 
 
-def single_rows(session, report):
-    def trial(key):
-        new_table(session, key)
-        with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "script").write_text("INSERT INTO t (n) VALUES (1)")
-            command = f"pgbench -n -M prepared -f script --log -T {seconds} -c {clients}"
-            options = {**os.environ, "PGOPTIONS": "-c synchronous_commit=off"}
-            subprocess.run(
-                command.split(), cwd=folder, env=options, check=True, capture_output=True
-            )
-            lines = [
-                line
-                for log in Path(folder).glob("pgbench_log.*")
-                for line in log.read_text().splitlines()
-            ]
-        latencies = sorted(int(line.split()[2]) for line in lines)
-        return {
-            "rows/s": len(lines) / seconds,
-            "99.9th percentile, µs": latencies[int(len(lines) * 0.999)],
-        }
-
+def single_rows_trial(session, key, clients):
     seconds = 2
+    new_table(session, key)
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "script").write_text("INSERT INTO t (n) VALUES (1)")
+        command = f"pgbench -n -M prepared -f script --log -T {seconds} -c {clients} {session.info.dbname}"
+        options = {**os.environ, "PGOPTIONS": "-c synchronous_commit=off"}
+        subprocess.run(command.split(), cwd=folder, env=options, check=True, capture_output=True)
+        latencies = sorted(logged_latencies_us(folder))
+    return {
+        "rows/s": len(latencies) / seconds,
+        "99.9th percentile, µs": latencies[int(len(latencies) * 0.999)],
+    }
+
+
+def single_rows(session, report):
     keys = {name: key_types(session)[name] for name in (SERIAL, SNOWFLAKE, ULID)}
     for clients in 1, 8, 64:
         title = f"Single-row inserts, {clients} client{'s' * (clients > 1)}"
-        results = in_turn(title, 9, keys, trial)
+        results = in_turn(title, 9, keys, lambda key: single_rows_trial(session, key, clients))
         report.figures(title, results)
-        rate, tail = (ratio(samples, SNOWFLAKE, SERIAL) for samples in results.values())
-        report.target(f"{title}: Snowflake's speed over `bigserial`", rate, "x", at_least=1)
-        report.target(f"{title}: its 99.9th percentile over `bigserial`'s", tail, "x", at_most=1)
+        for ours in SNOWFLAKE, ULID:
+            rate, tail = (ratio(samples, ours, SERIAL) for samples in results.values())
+            report.target(f"{title}, `{ours}`: speed over `bigserial`", rate, "x", at_least=1)
+            report.target(
+                f"{title}, `{ours}`: 99.9th percentile over `bigserial`'s", tail, "x", at_most=1
+            )
 
 
 def locality(session, report):
@@ -138,3 +136,23 @@ def locality(session, report):
     report.panel(
         f"WAL for {rows:,} rows with a small cache, MB", results["WAL MB"], [SNOWFLAKE, ULID]
     )
+
+
+def portable(session, report):
+    """In a database of its own, as the two editions do not share one."""
+    session.execute("CREATE DATABASE portable")
+    script = subprocess.check_output(Path(__file__).resolve().parents[2] / "scripts/portable")
+    subprocess.run(["psql", "-Xq", "-d", "portable"], input=script, check=True)
+    keys = {SERIAL: SERIAL, "portable Snowflake": f"bigint DEFAULT {SNOWFLAKE}"}
+    with connect(dbname="portable") as plain:
+        results = in_turn("Portable bulk insert", 5, keys, lambda key: bulk_trial(plain, key))
+        report.figures("The portable edition: inserting a million rows", results)
+        speed = ratio(results["ms"], SERIAL, "portable Snowflake")
+        report.target(
+            "Portable edition, bulk insert: speed over `bigserial`", speed, "x", at_least=0.6
+        )
+        for clients in 1, 8, 64:
+            title = f"The portable edition: single rows, {clients} client{'s' * (clients > 1)}"
+            report.figures(
+                title, in_turn(title, 3, keys, lambda key: single_rows_trial(plain, key, clients))
+            )

@@ -2,6 +2,7 @@
 import statistics
 import sys
 import time
+from pathlib import Path
 
 import psycopg
 
@@ -17,14 +18,19 @@ class Samples(list):
         return f"{self.median:{spec}} ({min(self):{spec}} to {max(self):{spec}})"
 
 
-def connect(host=None):
-    return psycopg.connect(host=host, autocommit=True, prepare_threshold=None)
+def connect(host=None, dbname=None):
+    return psycopg.connect(host=host, dbname=dbname, autocommit=True, prepare_threshold=None)
 
 
 def milliseconds(session, statement):
     start = time.perf_counter()
     session.execute(statement)
     return (time.perf_counter() - start) * 1000
+
+
+def logged_latencies_us(folder):
+    logs = Path(folder).glob("pgbench_log.*")
+    return [int(line.split()[2]) for log in logs for line in log.read_text().splitlines()]
 
 
 def in_turn(title, rounds, rivals, trial):

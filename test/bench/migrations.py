@@ -6,7 +6,7 @@ import threading
 import time
 from pathlib import Path
 
-from measure import Samples, connect, in_turn, milliseconds, ratio
+from measure import Samples, connect, in_turn, logged_latencies_us, milliseconds, ratio
 
 TRAFFIC = """\\set id random(1, {rows})
 UPDATE wide.orders SET n = n + 1 WHERE id = :id;
@@ -79,10 +79,7 @@ def under_traffic(rows, statements):
         done.set()
         writer.join()
         assert finished, "a transaction of the application failed"
-        logs = Path(folder).glob("pgbench_log.*")
-        stall_us = max(
-            int(line.split()[2]) for log in logs for line in log.read_text().splitlines()
-        )
+        stall_us = max(logged_latencies_us(folder))
     return {
         "seconds": seconds,
         "longest stall, ms": stall_us / 1000,
@@ -102,9 +99,10 @@ def widening(session, report):
         "online, 10 million rows": online(10_000_000, 1_000_000),
     }
     make_orders(session, 10_000_000, 1_000_000)
+    # Without the first lock, it deadlocks with the application.
     rewrite = [
-        "ALTER TABLE wide.orders ALTER id TYPE bigint",
-        "ALTER TABLE wide.lines ALTER order_id TYPE bigint",
+        """LOCK wide.lines; ALTER TABLE wide.orders ALTER id TYPE bigint;
+           ALTER TABLE wide.lines ALTER order_id TYPE bigint"""
     ]
     runs["`ALTER COLUMN TYPE`, 10 million rows"] = under_traffic(10_000_000, rewrite)
     session.execute("DROP SCHEMA wide CASCADE")

@@ -20,6 +20,7 @@ PARTS = [
     inserts.bulk,
     inserts.copy,
     inserts.single_rows,
+    inserts.portable,
     inserts.locality,
     filters.time_queries,
     filters.planning,

@@ -56,7 +56,8 @@ public class WithJdbc {
              DriverManager.getConnection(url, "postgres", System.getenv("PGPASSWORD"))) {
       for (int i = 0; i < 12; i++) insertAndFind(connection);
     }
-    try (Connection connection = DriverManager.getConnection(url + "?stringtype=unspecified", "postgres", System.getenv("PGPASSWORD"))) {
+    try (Connection connection = DriverManager.getConnection(
+             url + "?stringtype=unspecified", "postgres", System.getenv("PGPASSWORD"))) {
       String ulid = first(connection, "SELECT max(ulid) FROM things WHERE id > ?", 0, Types.BIGINT);
       PreparedStatement find = connection.prepareStatement("SELECT id FROM things WHERE ulid = ?");
       find.setString(1, ulid);

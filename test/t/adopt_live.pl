@@ -16,8 +16,14 @@ SQL
 
 sub schema_of {
     my ($database) = @_;
-    my ($dump) =
-      run_command([ 'pg_dump', '--schema-only', '-U', 'owner', '-d', $server->connstr($database) ]);
+    my ($dump) = run_command(
+        [
+            'pg_dump', '--schema-only',
+            '--table=(public|busy).*', '-U',
+            'owner', '-d',
+            $server->connstr($database)
+        ]
+    );
     return $dump =~ s/^\\(un)?restrict .*//mgr;
 }
 

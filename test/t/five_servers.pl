@@ -38,7 +38,7 @@ cmp_ok(run_mode('chaos', qw(step_clock kill_writer fail_over cut_link)),
 
 # The checker can fail. Stopped clocks make the two writers' collision certain.
 for my $server (map { $fleet->writer($_) } 0, 1) {
-    $server->reconfigure('snowid.worker_id = 0');
+    $server->set_worker_id(0);
 }
 my $instant = time + 60;
 $fleet->writer($_)->freeze_clock($instant) for 0, 1;

@@ -52,6 +52,13 @@ ok(
     'backends that move the horizon at once never move it back'
 );
 
+my $impatient = 'SELECT snowflake_advance(0), snowflake_nextval() FROM generate_series(1, 300)';
+ok($server->start_load("SET lock_timeout = 1;\n$impatient", qw(-c 32 -j 2 -t 2))->finish,
+    "lock_timeout does not end a wait for the horizon's lock");
+is($owner->run('SET lock_timeout = 7', $impatient)->value('SHOW lock_timeout'),
+    '7ms', 'and stays as it was');
+$owner->run('RESET lock_timeout');
+
 $server->set_clock(600);
 $holder->run('SELECT snowflake_nextval()');
 $server->set_clock(10);

@@ -122,9 +122,9 @@ like($owner->error($steps[3] =~ s/pause => '[^']*'/pause => '1 s'/r),
 is($server->session->value(q{SELECT tgenabled FROM pg_trigger WHERE tgname = 'touch'}),
     'O', 'and leaves the triggers on');
 $server->backup('half');
-$server =
-  $server->copy_of_backup('standby', 'half', has_streaming => 1, conf => 'snowid.worker_id = 1');
+$server = $server->copy_of_backup('standby', 'half', has_streaming => 1);
 $server->promote;
+$server->set_worker_id(1);
 $server->session->run(steps_left());
 is_widened('after a failover');
 

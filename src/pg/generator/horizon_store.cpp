@@ -25,6 +25,16 @@ void open_sequences(Oid function) {
   }
 }
 
+// It is held for microseconds and never across a transaction. So, like the wait of nextval() for
+// its page, this wait is none of lock_timeout's business.
+void take_lock() {
+  const int outer_settings = NewGUCNestLevel();
+  set_config_option("lock_timeout", "0", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0,
+                    false);
+  LockDatabaseObject(RelationRelationId, sequence, 0, ExclusiveLock);
+  AtEOXact_GUC(false, outer_settings);
+}
+
 // Invariant: a restore can raise the horizon and never lower it, as no dump sets the kept sequence.
 Horizon read_horizon() {
   Shared& state = shared();
@@ -45,7 +55,7 @@ Horizon peek_horizon(Oid function) {
 Horizon lock_horizon(Oid function) {
   open_sequences(function);
   took_lock = !RecoveryInProgress();
-  if (took_lock) LockDatabaseObject(RelationRelationId, sequence, 0, ExclusiveLock);
+  if (took_lock) take_lock();
   return read_horizon();
 }
 

@@ -38,6 +38,8 @@ SQL_FUNCTION(snowid_read_status) {
        count_datum(state.clock_waits), count_datum(state.refusals)});
 }
 
+SQL_FUNCTION(snowid_max_drift) { return interval_datum(settings.max_drift_ms); }
+
 SQL_FUNCTION(snowid_read_writer) {
   const WorkerId worker = find_worker_id();
   if (worker.value == kNoWorkerId) {

@@ -24,6 +24,11 @@ SQL_FUNCTION(snowid_ulid_from_bytea) {
   return copy_to_datum(binary_value<Ulid::Id>(Ulid::kName, text_argument(fcinfo, 0)));
 }
 
+SQL_FUNCTION(snowid_ulid_from_text) {
+  return copy_to_datum(parse_pasted("type ulid", text_argument(fcinfo, 0), parse_ulid));
+}
+SQL_FUNCTION(snowid_ulid_to_uuid) { return PG_GETARG_DATUM(0); }
+
 SQL_FUNCTION(snowid_ulid_smaller) { return PG_GETARG_DATUM(DatumGetBool(uuid_lt(fcinfo)) ? 0 : 1); }
 SQL_FUNCTION(snowid_ulid_larger) { return PG_GETARG_DATUM(DatumGetBool(uuid_gt(fcinfo)) ? 0 : 1); }
 

@@ -11,6 +11,6 @@ CREATE FUNCTION snowid_bounded(condition boolean) RETURNS boolean
   IMMUTABLE STRICT PARALLEL SAFE SUPPORT snowid_bounded_support LANGUAGE c AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION snowid_bounded(boolean) IS 'internal: carries a time filter into the branches of a UNION ALL';
 
-\i templates/calendar.sql.in date
-\i templates/calendar.sql.in timestamp
-\i templates/calendar.sql.in timestamptz
+\i for_type templates/calendar.sql.in date
+\i for_type templates/calendar.sql.in timestamp
+\i for_type templates/calendar.sql.in timestamptz

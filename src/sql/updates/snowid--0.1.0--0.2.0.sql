@@ -9,6 +9,7 @@
 \i native/ksuid.sql
 \i native/key_info.sql
 \i native/publicid.sql
+\i native/portability.sql
 
 SELECT pg_catalog.setval('snowid_horizon_kept'::pg_catalog.regclass, last_value, is_called) FROM snowid_horizon;
 
@@ -53,4 +54,4 @@ DROP FUNCTION snowid_adopt_key(regclass, text), snowid_adopt_columns(regclass, n
   snowid_adopt_too_high(regclass, name, bigint);
 ALTER FUNCTION snowid_adopt_plan(regclass, text) RENAME TO snowid_adopt_plan_0_1;
 
-\i common/all.sql
+\i native/routines.sql

@@ -28,9 +28,9 @@ sub new {
         my $server = $self->{writers}[$writer] = Snowid::Server->create(
             "writer$writer",
             allows_streaming => 'logical',
-            clock => 1,
-            conf => 'snowid.worker_id = ' . ++$self->{last_worker_id}
+            clock => 1
         );
+        $server->set_worker_id(++$self->{last_worker_id});
         $server->session->run($TABLE, 'CREATE PUBLICATION requests FOR TABLE requests');
         $self->_open($writer);
     }
@@ -133,8 +133,7 @@ sub fail_over {
     my $new = $old->copy_of_backup(
         $name, $name,
         has_streaming => 1,
-        clock => -4,
-        conf => "snowid.worker_id = $self->{last_worker_id}"
+        clock => -4
     );
     $old->reconfigure("synchronous_standby_names = $name");
     $old->superuser->wait_for(
@@ -143,6 +142,7 @@ sub fail_over {
     _crash($old);
     $self->_unlink($_, $writer) for qw(clients hub);
     $new->promote;
+    $new->set_worker_id($self->{last_worker_id});
     $self->{writers}[$writer] = $new;
 
     # The replication slot died with the old primary, so the rows in flight are copied by hand.

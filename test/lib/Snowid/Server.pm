@@ -2,6 +2,7 @@
 #
 # Its database "app" belongs to "owner", who is no superuser, and holds snowid and a table "ids"
 # with a Snowflake, a Snowflake of coarse ticks and swapped fields, and a Flake.
+# With EDITION=portable in the environment it has that edition, which has no Flakes.
 package Snowid::Server;
 
 use strict;
@@ -15,6 +16,7 @@ use Snowid::Session;
 use Sys::Hostname ();
 use Test::More;
 
+our $EDITION = $ENV{EDITION} // 'extension';
 our $COARSE = q{'epoch=2025-01-01 tick=1s time=31 sequence=20 worker=10'};
 
 # Options: conf (lines), clock (movable), and whatever init() takes.
@@ -42,10 +44,11 @@ sub create {
 
     $self->session(database => 'postgres', user => 'postgres')
       ->run('CREATE ROLE owner LOGIN CREATEDB', 'CREATE ROLE visitor LOGIN');
+    my $flake = $EDITION eq 'portable' ? 'NULL' : 'flake_generate()';
     $self->add_database('app')->run(<<"SQL");
 CREATE TABLE ids (id bigint PRIMARY KEY DEFAULT snowflake_nextval(),
                   coarse bigint UNIQUE DEFAULT snowflake_nextval($COARSE),
-                  flake uuid UNIQUE DEFAULT flake_generate())
+                  flake uuid UNIQUE DEFAULT $flake)
 SQL
     return $self;
 }
@@ -61,10 +64,26 @@ sub copy_of_backup {
     return $copy;
 }
 
-sub add_database {
+# Returns psql's complaints.
+sub install_portable {
     my ($self, $database) = @_;
+    my (undef, $complaints) = run_command(
+        [
+            qw(psql -Xq -U owner -f), "$ENV{TESTDIR}/snowid-portable.sql",
+            '-d', $self->connstr($database)
+        ]
+    );
+    return $complaints;
+}
+
+sub add_database {
+    my ($self, $database, $edition) = @_;
     $self->session(database => 'postgres')->run("CREATE DATABASE $database");
-    return $self->session(database => $database)->run('CREATE EXTENSION snowid');
+    my $owner = $self->session(database => $database);
+    return $owner->run('CREATE EXTENSION snowid') if ($edition // $EDITION) ne 'portable';
+    my $complaints = $self->install_portable($database);
+    die $complaints if $complaints;
+    return $owner;
 }
 
 # PostgreSQL's own helpers connect as the user in PGUSER.
@@ -171,22 +190,30 @@ sub reconfigure {
     return;
 }
 
-# Starts pgbench on a script, and returns its IPC::Run harness.
+# Starts pgbench on a script, and returns its IPC::Run harness. The last option may be { database => ... }.
 sub start_load {
     my ($self, $script, @options) = @_;
+    my $database = ref $options[-1] ? (pop @options)->{database} : 'app';
     my $file = $self->basedir . '/load' . ++$self->{loads} . '.sql';
     append_to_file($file, $script);
     local $ENV{PGAPPNAME} = 'pgbench';
     return IPC::Run::start(
         [
             'pgbench', '-n', '-h', $self->host, '-p', $self->port,
-            '-U', 'owner', '-f', $file, @options, 'app'
+            '-U', 'owner', '-f', $file, @options, $database
         ],
         '<',
         '/dev/null',
         '>&',
         "$file.log"
     );
+}
+
+sub set_worker_id {
+    my ($self, $id) = @_;
+    return $EDITION eq 'portable'
+      ? $self->session->run("SELECT snowid_set_worker_id($id)")
+      : $self->reconfigure("snowid.worker_id = $id");
 }
 
 # Its name in a list of worker ids.
@@ -224,11 +251,16 @@ sub restore {
 sub is_durable {
     my ($self, $name, %options) = @_;
     local $Test::Builder::Level = $Test::Builder::Level + 1;
-    is($self->session(%options)->value(<<"SQL"), 'behind above above above', $name);
+    my $flake_is_above =
+      $EDITION eq 'portable'
+      ? 'NULL'
+      : 'flake_generate() > (SELECT flake FROM ids ORDER BY 1 DESC LIMIT 1)';
+    is($self->session(%options)
+          ->value(<<"SQL"), 'behind' . ' above' x ($EDITION eq 'portable' ? 2 : 3), $name);
 SELECT concat_ws(' ', CASE WHEN clock_timestamp() < snowflake_timestamp(max(id)) THEN 'behind' END,
                  CASE WHEN snowflake_nextval() > max(id) THEN 'above' END,
                  CASE WHEN snowflake_nextval($COARSE) > max(coarse) THEN 'above' END,
-                 CASE WHEN flake_generate() > (SELECT flake FROM ids ORDER BY 1 DESC LIMIT 1) THEN 'above' END)
+                 CASE WHEN $flake_is_above THEN 'above' END)
   FROM ids
 SQL
     return;

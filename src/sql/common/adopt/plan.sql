@@ -20,6 +20,8 @@ BEGIN ATOMIC
              'that name is taken. Give the column a sequence with OWNED BY first.'
            WHEN NOT pg_has_role(c.relowner, (SELECT relowner FROM pg_class WHERE oid = (key).sequence), 'USAGE') THEN
              'it has another owner than the table. Change its owner first.'
+           WHEN NOT pg_has_role((SELECT proowner FROM pg_proc WHERE oid = (@home@.snowid_home() || '.snowid_home')::regproc), c.relowner, 'USAGE') THEN
+             'the role that installed snowid may not set it. Make that role a member of the table''s owner.'
          END AS text) AS cause
    WHERE c.oid = (key).rel AND (key).keeps_lastval AND cause IS NOT NULL
   UNION ALL

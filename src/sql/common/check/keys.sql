@@ -77,7 +77,7 @@ BEGIN ATOMIC
     FROM highest WHERE error IS NOT NULL
   UNION ALL
   SELECT CASE
-           WHEN stored.created_at > clock_timestamp() + current_setting('snowid.max_drift')::interval THEN 'error'
+           WHEN stored.created_at > clock_timestamp() + @home@.snowid_max_drift() THEN 'error'
            -- The newest rows of other writers are usually above the horizon.
            WHEN @home@.snowid_sharing_of(rel) IS NOT NULL OR to_regclass('pg_catalog.pg_dist_local_group') IS NOT NULL THEN 'info'
            ELSE 'warning'

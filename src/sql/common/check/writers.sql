@@ -39,7 +39,7 @@ BEGIN ATOMIC
        WHERE status.worker_id_source !~ 'citus|list entry' AND status.worker_id IS NOT NULL
          AND to_regclass('pg_catalog.pg_dist_local_group') IS NOT NULL
       UNION ALL
-      SELECT CASE WHEN status.drift > current_setting('snowid.max_drift')::interval THEN 'error' ELSE 'warning' END, 'clock',
+      SELECT CASE WHEN status.drift > @home@.snowid_max_drift() THEN 'error' ELSE 'warning' END, 'clock',
              format('The clock is %s behind earlier IDs.', justify_hours(status.drift)),
              'Correct the clock. If it is right and was once far ahead, see snowid_reset().'
        WHERE status.drift > interval '1 s'

@@ -29,7 +29,7 @@ COMMENT ON FUNCTION @home@.snowid_partition_key_of IS 'internal: finds and check
 CREATE FUNCTION @home@.snowid_bound_at(key @home@.snowid_partition_key, at timestamptz) RETURNS text STABLE
 RETURN CASE (key).format
   WHEN 'snowflake' THEN @home@.snowflake_min(at, (key).layout)::text
-  WHEN 'uuidv7' THEN encode(@home@.ulid_send(@home@.ulid_min(at)), 'hex')::uuid::text
+  WHEN 'uuidv7' THEN @home@.ulid_to_uuid(@home@.ulid_min(at))::text
   WHEN 'ulid' THEN @home@.ulid_min(at)::text
   ELSE @home@.ksuid_min(at)::text END;
 COMMENT ON FUNCTION @home@.snowid_bound_at IS 'internal: a time as a partition bound';

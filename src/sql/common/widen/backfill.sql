@@ -43,10 +43,10 @@ COMMENT ON FUNCTION @home@.snowid_backfill_pages IS 'internal: one batch of a ba
 
 -- Goes by pages, which needs no index. Rows that move meanwhile pass the trigger. A procedure that
 -- commits can have no SET clause, so it sets its path anew in each transaction.
-CREATE PROCEDURE @home@.snowid_widen_backfill(relation regclass, batch_size integer, pause interval) LANGUAGE plpgsql AS $$
+CREATE PROCEDURE @home@.snowid_widen_backfill(relation regclass, batch_size integer, pause interval,
+                                              home text DEFAULT @home@.snowid_home()) LANGUAGE plpgsql AS $$
 DECLARE
   path CONSTANT pg_catalog.text := pg_catalog.current_setting('search_path'::pg_catalog.text);
-  home pg_catalog.text;
   pages pg_catalog.int8;
   batch_pages pg_catalog.int8;
   done pg_catalog.int8 := 0;
@@ -54,7 +54,6 @@ DECLARE
   finish pg_catalog.text;
 BEGIN
   SET LOCAL search_path = pg_catalog, pg_temp;
-  home := extnamespace::regnamespace FROM pg_extension WHERE extname = 'snowid';
   EXECUTE format($query$SELECT string_agg(format('ALTER TABLE %%s VALIDATE CONSTRAINT %%I; ', $1, shadow), '') || 'ANALYZE ' || $1::text
                           FROM %s.snowid_shadows($1) WHERE NOT is_filled$query$, home) INTO finish USING relation;
   IF finish IS NULL THEN RETURN; END IF;

@@ -1,4 +1,4 @@
--- The routines that are written in SQL. This comes last in a script.
+-- Loads the routines that are written in SQL. This comes last in a script.
 --
 -- A body in BEGIN ATOMIC binds its names once, by OID, so it survives SET SCHEMA and any search path.
 -- PL/pgSQL binds when it runs, so it serves only for leaves, which call nothing of ours. While the
@@ -11,27 +11,7 @@ BEGIN
   SET LOCAL search_path = pg_catalog, pg_temp;
   EXECUTE replace($routines$
 \i common/leaves.sql
-\i common/keys.sql
-\i common/dependents/trimmings.sql
-\i common/dependents/definitions.sql
-\i common/dependents/hushing.sql
-\i common/dependents/find.sql
-\i common/dependents/obstacles.sql
-\i common/adopt/keys.sql
-\i common/adopt/rejections.sql
-\i common/adopt/steps.sql
-\i common/adopt/plan.sql
-\i common/adopt/adopt.sql
-\i common/widen/shadows.sql
-\i common/widen/backfill.sql
-\i common/widen/plan.sql
-\i common/widen/swap.sql
-\i common/partitions/bounds.sql
-\i common/partitions/create.sql
-\i common/partitions/drop.sql
-\i common/check/writers.sql
-\i common/check/keys.sql
-\i common/check/check.sql
+\i common/routines.sql
 $routines$, '@' || 'home@', home);
 
   -- Someone may have put a function in our schema that fits one of our calls better than ours does.

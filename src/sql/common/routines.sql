@@ -1,0 +1,22 @@
+-- What both editions share, in the order in which it is made.
+\i common/keys.sql
+\i common/dependents/trimmings.sql
+\i common/dependents/definitions.sql
+\i common/dependents/hushing.sql
+\i common/dependents/find.sql
+\i common/dependents/obstacles.sql
+\i common/adopt/keys.sql
+\i common/adopt/rejections.sql
+\i common/adopt/steps.sql
+\i common/adopt/plan.sql
+\i common/adopt/adopt.sql
+\i common/widen/shadows.sql
+\i common/widen/backfill.sql
+\i common/widen/plan.sql
+\i common/widen/swap.sql
+\i common/partitions/bounds.sql
+\i common/partitions/create.sql
+\i common/partitions/drop.sql
+\i common/check/writers.sql
+\i common/check/keys.sql
+\i common/check/check.sql
