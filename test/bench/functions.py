@@ -108,8 +108,10 @@ def public_ids(session, report):
     session.execute(
         """CREATE EXTENSION pgcrypto; SELECT publicid_add_key(sha256('secret'));
            CREATE TABLE shown AS
-           SELECT id, publicid_encode(id, 'cus') AS public, encrypt(int8send(id) || int8send(0), key, 'aes-ecb/pad:none') AS block
-             FROM generate_series(1::bigint, 500000) AS id, substr(hmac('cus', sha256('secret'), 'sha256'), 1, 16) AS key"""
+           SELECT id, publicid_encode(id, 'cus') AS public,
+                  encrypt(int8send(id) || int8send(0), key, 'aes-ecb/pad:none') AS block
+             FROM generate_series(1::bigint, 500000) AS id,
+                  substr(hmac('cus', sha256('secret'), 'sha256'), 1, 16) AS key"""
     )
     cipher = "substr(hmac('cus', sha256('secret'), 'sha256'), 1, 16), 'aes-ecb/pad:none'"
     calls = {

@@ -83,7 +83,8 @@ def single_rows_trial(session, key, clients):
     new_table(session, key)
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "script").write_text("INSERT INTO t (n) VALUES (1)")
-        command = f"pgbench -n -M prepared -f script --log -T {seconds} -c {clients} {session.info.dbname}"
+        options = f"-n -M prepared -f script --log -T {seconds} -c {clients}"
+        command = f"pgbench {options} {session.info.dbname}"
         options = {**os.environ, "PGOPTIONS": "-c synchronous_commit=off"}
         subprocess.run(command.split(), cwd=folder, env=options, check=True, capture_output=True)
         latencies = sorted(logged_latencies_us(folder))

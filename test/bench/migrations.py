@@ -21,7 +21,8 @@ def adoption_plan(session, report):
         for n in range(tables):
             table = f"s{tables}.t{n}"
             session.execute(
-                f"""CREATE TABLE {table} (id serial PRIMARY KEY, parent integer REFERENCES s{tables}.t{n // 2})"""
+                f"""CREATE TABLE {table} (id serial PRIMARY KEY,
+                    parent integer REFERENCES s{tables}.t{n // 2})"""
             )
             if n % 10 == 0:
                 session.execute(f"CREATE VIEW s{tables}.v{n} AS TABLE {table}")
@@ -43,7 +44,8 @@ def make_orders(session, rows, referrers):
             INSERT INTO wide.orders SELECT FROM generate_series(1, {rows});
             INSERT INTO wide.lines (order_id) SELECT generate_series(1, {referrers});
             ALTER TABLE wide.orders ADD PRIMARY KEY (id);
-            ALTER TABLE wide.lines ADD PRIMARY KEY (id), ADD FOREIGN KEY (order_id) REFERENCES wide.orders"""
+            ALTER TABLE wide.lines ADD PRIMARY KEY (id),
+                ADD FOREIGN KEY (order_id) REFERENCES wide.orders"""
     )
     session.execute("VACUUM ANALYZE wide.orders, wide.lines")
     session.execute("CHECKPOINT")

@@ -31,7 +31,8 @@ class Customer < ActiveRecord::Base; end
 
 [Order, Customer].each do |model|
   Dir.mktmpdir do |folder|
-    File.write("#{folder}/#{model.table_name}.yml", "labelled:\n  name: a\nnumbered:\n  id: #{(2**53) + 1}\n  name: b\n")
+    File.write("#{folder}/#{model.table_name}.yml",
+               "labelled:\n  name: a\nnumbered:\n  id: #{(2**53) + 1}\n  name: b\n")
     ActiveRecord::FixtureSet.create_fixtures(folder, model.table_name)
   end
   check 'fixtures load', model.find(((2**53) + 1).to_s).name == 'b'
@@ -45,7 +46,8 @@ class Customer < ActiveRecord::Base; end
 end
 
 dump = schema_dump
-check 'the dump keeps the defaults', dump.scan(/create_table "\w+", id: :bigint, default: -> { "snowflake_generate\(/).size == 3
+check 'the dump keeps the defaults',
+      dump.scan(/create_table "\w+", id: :bigint, default: -> { "snowflake_generate\(/).size == 3
 ActiveRecord::Base.connection.execute('DROP EXTENSION snowid CASCADE')
 Dir.mktmpdir do |folder|
   File.write("#{folder}/schema.rb", dump)

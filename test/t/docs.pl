@@ -7,7 +7,9 @@ use Snowid::Server;
 use Test::More;
 
 my $server = Snowid::Server->create('main');
-my $clients = join q{}, map { slurp_file($_) =~ s/^\s+//mgr } glob 'test/clients/{,shop/,shop/migrations/}*.{py,js,java,rb}';
+my $clients = join q{},
+  map { slurp_file($_) =~ s/^\s+//mgr }
+  glob 'test/clients/{,shop/,shop/migrations/}*.{py,js,java,rb}';
 
 for my $page ('README.md', 'CHANGELOG.md', glob 'docs/*.md') {
     my $text = slurp_file($page);

@@ -12,7 +12,8 @@ COMMENT ON AGGREGATE @home@.min(text) IS 'internal: for a ulid or a ksuid';
 CREATE AGGREGATE @home@.max(text) (STYPE = text, SFUNC = text_larger, COMBINEFUNC = text_larger, SORTOP = >, PARALLEL = SAFE);
 COMMENT ON AGGREGATE @home@.max(text) IS 'internal: for a ulid or a ksuid';
 
--- Patterns for grep -E that match this edition's own objects in the output of pg_restore --list. The horizon's value is not among them.
+-- Patterns for grep -E that match this edition's own objects in the output of pg_restore --list. The horizon's value is not among them,
+-- nor are the aggregates above, which a restored view may call.
 CREATE FUNCTION @home@.snowid_portable_entries() RETURNS SETOF text STABLE
 BEGIN ATOMIC
   WITH own AS (
@@ -20,6 +21,7 @@ BEGIN ATOMIC
              coalesce((SELECT proname::text FROM pg_proc WHERE (tableoid, oid) = (classoid, objoid)),
                       (pg_identify_object(classoid, objoid, 0)).name) || '[ (]' END AS name
       FROM pg_description WHERE description ^@ 'snowid: '
+       AND NOT EXISTS (SELECT FROM pg_aggregate WHERE (classoid, objoid) = ('pg_proc'::regclass, aggfnoid))
   )
   SELECT format('^[0-9]+; %s %s ', classoid, objoid) FROM own
   UNION SELECT format('^[0-9]+; 0 0 (COMMENT|ACL) .* [A-Z]+ %s', name) FROM own
