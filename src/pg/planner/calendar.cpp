@@ -37,7 +37,7 @@ const Unit* find_unit(const char* spelling) {
 }
 
 // Values beyond these are moved in, so that no arithmetic overflows. No ID is older than the first.
-constexpr Timestamp kEarliest = -100 * 366 * USECS_PER_DAY;
+constexpr Timestamp kEarliest = -USECS_PER_DAY * 366 * 100;
 constexpr Timestamp kLatest = int64_t{200'000} * 366 * USECS_PER_DAY;
 // More than any zone's offset or change of offset. Like PostgreSQL, we take changes to be days
 // apart.
