@@ -24,7 +24,8 @@ BEGIN ATOMIC
       SELECT 'is published with no replica identity, so the backfill cannot update it. Give it one first.'
        WHERE c.relreplident <> 'f' AND NOT EXISTS (
                SELECT FROM pg_index WHERE indrelid = c.oid AND (indisreplident OR indisprimary AND c.relreplident = 'd'))
-         AND EXISTS (SELECT FROM pg_publication p, pg_get_publication_tables(p.pubname::text) AS t WHERE p.pubupdate AND t.relid = c.oid)
+         AND EXISTS (SELECT FROM pg_publication p, pg_publication_tables t, pg_namespace n
+                      WHERE p.pubupdate AND n.oid = c.relnamespace AND (t.pubname, t.schemaname, t.tablename) = (p.pubname, n.nspname, c.relname))
     ) AS found (cause)
    WHERE c.oid IN (SELECT rel FROM unnest((job).columns))
   UNION
