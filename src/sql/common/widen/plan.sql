@@ -74,7 +74,8 @@ BEGIN ATOMIC
   )
   SELECT 1, format('CALL %s.snowid_widen_prepare(%L, %L)', @home@.snowid_home(), rel, unprepared), 'ACCESS EXCLUSIVE',
          concat_ws(' ', 'Adds a bigint shadow of each column, and a trigger that keeps it in step. The lock is brief.',
-           CASE WHEN EXISTS (SELECT FROM pg_publication p, pg_get_publication_tables(p.pubname::text) AS t WHERE t.relid = rel) THEN
+           CASE WHEN EXISTS (SELECT FROM pg_publication_tables t, pg_class c, pg_namespace n
+                              WHERE (c.oid, n.oid) = (rel, c.relnamespace) AND (t.schemaname, t.tablename) = (n.nspname, c.relname)) THEN
              'The table is published: its subscribers stall until they have the shadow too.' END)
     FROM tables WHERE unprepared IS NOT NULL
   UNION ALL
