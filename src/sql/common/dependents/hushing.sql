@@ -5,8 +5,10 @@ STABLE SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
   SELECT format('ALTER TABLE %s ', relation) || string_agg(hush, ', '), format('ALTER TABLE %s ', relation) || string_agg(restore, ', '), min(lock)
     FROM (SELECT format('DISABLE TRIGGER %I', tgname), format('%s TRIGGER %I', @home@.snowid_firing(tgenabled), tgname), 'SHARE ROW EXCLUSIVE'
-            FROM pg_trigger WHERE tgrelid = relation AND NOT tgisinternal AND tgenabled <> 'D' AND (tgtype & 16 <> 0 OR NOT only_updates)
+            FROM pg_trigger WHERE tgrelid = relation AND tgenabled <> 'D' AND (tgtype & 16 <> 0 OR NOT only_updates)
              AND tgname !~ '^~.*_snowid_'
+             -- PostgreSQL 14 calls a partition's copy of a user's trigger internal.
+             AND (NOT tgisinternal OR tgparentid <> 0 AND NOT EXISTS (SELECT FROM pg_constraint k WHERE k.oid = tgconstraint AND contype <> 't'))
           UNION ALL
           SELECT format('DISABLE RULE %I', rulename), format('%s RULE %I', @home@.snowid_firing(ev_enabled), rulename), 'ACCESS EXCLUSIVE'
             FROM pg_rewrite WHERE ev_class = relation AND (ev_type = '2' OR NOT only_updates) AND ev_enabled <> 'D'
