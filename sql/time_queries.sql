@@ -77,3 +77,9 @@ SELECT rows_read('SELECT max(snowflake_timestamp(id)) FROM events') AS extreme,
        rows_read($$SELECT FROM stamped WHERE at::date = '2026-03-08'$$) AS filter;
 DROP TABLE events, parted CASCADE;
 DROP VIEW decoders;
+
+-- An index gives time order only while each column before the key is held to one value.
+CREATE TEMP TABLE by_tenant (tenant integer, id bigint, PRIMARY KEY (tenant, id));
+INSERT INTO by_tenant SELECT n % 3, snowflake_make(timestamptz '2026-01-01' + n * interval '1 s', 0, 0) FROM generate_series(1, 9000) AS n;
+ANALYZE by_tenant;
+SELECT tenant FROM by_tenant WHERE tenant >= 0 ORDER BY snowflake_timestamp(id) LIMIT 4;
