@@ -79,6 +79,7 @@ DROP TABLE events, parted CASCADE;
 DROP VIEW decoders;
 
 -- An index gives time order only while each column before the key is held to one value.
+RESET snowid.rewrite_time_filters;
 CREATE TEMP TABLE by_tenant (tenant integer, id bigint, PRIMARY KEY (tenant, id));
 INSERT INTO by_tenant SELECT n % 3, snowflake_make(timestamptz '2026-01-01' + n * interval '1 s', 0, 0) FROM generate_series(1, 9000) AS n;
 ANALYZE by_tenant;
