@@ -65,3 +65,15 @@ SELECT line FROM (VALUES
 
 DROP SCHEMA site CASCADE;
 DROP ROLE regress_snowid_author, regress_snowid_reader;
+
+-- A published table is noted, and refused if its updates could not be sent.
+BEGIN;
+SET LOCAL client_min_messages = error;  -- wal_level is too low here
+CREATE TABLE public.sent (id serial UNIQUE);
+CREATE PUBLICATION sending FOR TABLE public.sent;
+SELECT error_of($$SELECT snowid_widen_plan('public.sent', 'id')$$) ~ 'published with no replica identity' AS refused;
+ALTER TABLE public.sent REPLICA IDENTITY FULL;
+SELECT note ~ 'is published' AS noted FROM snowid_widen_plan('public.sent', 'id') WHERE step = 1;
+DROP PUBLICATION sending;
+SELECT note ~ 'is published' AS noted FROM snowid_widen_plan('public.sent', 'id') WHERE step = 1;
+ROLLBACK;
