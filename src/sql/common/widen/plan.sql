@@ -1,5 +1,12 @@
 -- What is left to do to widen a key online.
 
+CREATE FUNCTION @home@.snowid_publications_of(relation regclass) RETURNS SETOF name STABLE
+BEGIN ATOMIC
+  SELECT t.pubname FROM pg_publication_tables t, pg_class c, pg_namespace n
+   WHERE (c.oid, n.oid) = (relation, c.relnamespace) AND (t.schemaname, t.tablename) = (n.nspname, c.relname);
+END;
+COMMENT ON FUNCTION @home@.snowid_publications_of IS 'internal: the publications that send a table';
+
 CREATE FUNCTION @home@.snowid_online_obstacles(job @home@.snowid_widening) RETURNS SETOF text
 BEGIN ATOMIC
   SELECT format('%s %s', c.oid::regclass, cause)
@@ -24,8 +31,7 @@ BEGIN ATOMIC
       SELECT 'is published with no replica identity, so the backfill cannot update it. Give it one first.'
        WHERE c.relreplident <> 'f' AND NOT EXISTS (
                SELECT FROM pg_index WHERE indrelid = c.oid AND (indisreplident OR indisprimary AND c.relreplident = 'd'))
-         AND EXISTS (SELECT FROM pg_publication p, pg_publication_tables t, pg_namespace n
-                      WHERE p.pubupdate AND n.oid = c.relnamespace AND (t.pubname, t.schemaname, t.tablename) = (p.pubname, n.nspname, c.relname))
+         AND EXISTS (SELECT FROM pg_publication WHERE pubupdate AND pubname IN (SELECT @home@.snowid_publications_of(c.oid)))
     ) AS found (cause)
    WHERE c.oid IN (SELECT rel FROM unnest((job).columns))
   UNION
@@ -74,8 +80,7 @@ BEGIN ATOMIC
   )
   SELECT 1, format('CALL %s.snowid_widen_prepare(%L, %L)', @home@.snowid_home(), rel, unprepared), 'ACCESS EXCLUSIVE',
          concat_ws(' ', 'Adds a bigint shadow of each column, and a trigger that keeps it in step. The lock is brief.',
-           CASE WHEN EXISTS (SELECT FROM pg_publication_tables t, pg_class c, pg_namespace n
-                              WHERE (c.oid, n.oid) = (rel, c.relnamespace) AND (t.schemaname, t.tablename) = (n.nspname, c.relname)) THEN
+           CASE WHEN EXISTS (SELECT FROM @home@.snowid_publications_of(rel)) THEN
              'The table is published: its subscribers stall until they have the shadow too.' END)
     FROM tables WHERE unprepared IS NOT NULL
   UNION ALL
