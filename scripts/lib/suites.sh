@@ -21,7 +21,7 @@ report_total() {
 # Sets TAP_MODULES from the system's PostgreSQL, as conda-forge's has none.
 need_test_tools() {
   need_postgres
-  need_packages libgtest-dev libipc-run-perl libdbd-pg-perl libfaketime perl binutils
+  need_packages libgtest-dev libipc-run-perl libdbd-pg-perl perl binutils
   need_pgbouncer
   need_packaged_extensions cron partman
   TAP_MODULES=$(dirname "$("$PG_CONFIG" --pgxs)")/../test/perl
@@ -93,6 +93,7 @@ run_regression_tests() {
 run_tap_tests() {
   say "TAP tests${EDITION:+, $EDITION edition}"
   "$ROOT/scripts/portable" >snowid-portable.sql
+  cc -O2 -D_GNU_SOURCE -Wall -Wextra -Werror -shared -fPIC -o movable_clock.so "$ROOT/test/lib/movable_clock.c" -ldl
   install_released_library
   copy_to_sandbox test/t test/lib test/clients test/releases docs README.md CHANGELOG.md
   rm -rf tmp_check log tap.counts

@@ -99,19 +99,25 @@ sub superuser {
     return $self->session(user => 'postgres', %options);
 }
 
+# In the form that movable_clock.c reads.
 sub _write_clock {
-    my ($self, $setting) = @_;
-    my $file = $self->{clock_file} = $self->basedir . '/clock';
-    append_to_file("$file.new", "$setting\n");
-    rename "$file.new", $file or die "cannot move the clock: $!";
-    return;
+    my ($self, $runs, $added_seconds) = @_;
+    my $file = $self->{clock_file} //= $self->basedir . '/clock';
+    my $idle = $self->{clock_settings}++ % 2;
+    my %bytes_at = (16 * $idle => pack('q2', $runs, $added_seconds * 1e9), 32 => chr $idle);
+    sysopen my $handle, $file, POSIX::O_WRONLY | POSIX::O_CREAT or die "cannot open $file: $!";
+    for my $offset (sort { $a <=> $b } keys %bytes_at) {
+        sysseek $handle, $offset, 0;
+        syswrite $handle, $bytes_at{$offset} or die "cannot move the clock: $!";
+    }
+    return close $handle;
 }
 
 # Seconds from the true time.
 sub set_clock {
     my ($self, $offset) = @_;
     $self->{clock_offset} = $offset;
-    return $self->_write_clock(sprintf '%+.3f', $offset);
+    return $self->_write_clock(1, $offset);
 }
 
 sub step_clock {
@@ -124,28 +130,17 @@ sub freeze_clock {
     my ($self, $instant) = @_;
     $instant //= int(time + $self->{clock_offset} + 2);
     $self->{clock_offset} = $instant - time;
-    return $self->_write_clock(POSIX::strftime('%Y-%m-%d %H:%M:%S', gmtime $instant));
+    return $self->_write_clock(0, int $instant);
 }
 
 sub start {
     my ($self, @options) = @_;
-    my ($library) = glob '/usr/lib/*/faketime/libfaketime.so.1 /usr/lib*/faketime/libfaketime.so.1';
-    local %ENV =
-       !$self->{clock_file}
-      ? %ENV
-      : (
-        %ENV,
-        TZ => 'UTC',
-        LD_PRELOAD => $library // die('libfaketime is missing'),
-        FAKETIME_TIMESTAMP_FILE => $self->{clock_file},
-        map { ("FAKETIME_$_" => 1) } qw(NO_CACHE DONT_FAKE_MONOTONIC)
-      );
+    my %clock = (
+        LD_PRELOAD => "$ENV{TESTDIR}/movable_clock.so",
+        SNOWID_CLOCK_FILE => $self->{clock_file}
+    );
+    local %ENV = (%ENV, $self->{clock_file} ? %clock : ());
     return $self->SUPER::start(@options);
-}
-
-# libfaketime leaves these behind when a process dies, and then fails in one with the same number.
-END {
-    unlink grep { -O && /(\d+)$/ && !-e "/proc/$1" } glob '/dev/shm/*faketime_s[eh]m_*';
 }
 
 sub restart {
