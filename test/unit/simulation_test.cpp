@@ -73,8 +73,9 @@ class Simulation {
     uint32_t database;
 
     int64_t now_ms() const { return simulation.read_clock(); }
-    Horizon cover(int64_t time_ms) const {
+    Horizon cover(int64_t time_ms, Horizon held) const {
       simulation.let_others_run();
+      if (held.admits(time_ms) && simulation.samples_.one_in(2)) return held;  // the lock is taken
       int64_t& stored_ms = simulation.databases_[database].horizon_ms;
       const Horizon old = simulation.life_->memory.recall(database + 1, stored_ms);
       const Horizon horizon = old.covering(time_ms, simulation.clock_ms_);

@@ -18,7 +18,7 @@ struct Server {
   static int64_t now_ms() {
     return std::chrono::steady_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
   }
-  static Horizon cover(int64_t time_ms) { return Horizon{}.covering(time_ms, now_ms()); }
+  static Horizon cover(int64_t time_ms, Horizon held) { return held.covering(time_ms, now_ms()); }
 };
 
 // Each thread runs its own copy of `claim`.
@@ -64,6 +64,7 @@ TEST(Threads, ShareAGuardInRuns) { check_guard(16); }
 TEST(Threads, ShareARandomGuard) {
   RandomGuard guard;
   expect_unique_and_ordered([&] {
+    if (const auto quick = claim_in_same_ms(guard, Server::now_ms)) return quick;
     return claim_random_ticket(guard, 0, Server::now_ms, [] { return uint64_t{0x7000}; }).ticket;
   });
 }

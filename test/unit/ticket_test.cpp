@@ -96,8 +96,9 @@ TEST(HorizonMemory, ForgetsTheOldestWhenFull) {
 }
 
 RandomStep claim_at(RandomGuard& guard, int64_t now_ms, int64_t max_drift_ms = kDrift) {
-  return claim_random_ticket(
-      guard, max_drift_ms, [=] { return now_ms; }, [] { return UINT64_MAX; });
+  const auto clock_ms = [=] { return now_ms; };
+  if (const auto quick = claim_in_same_ms(guard, clock_ms)) return {quick, 0};
+  return claim_random_ticket(guard, max_drift_ms, clock_ms, [] { return UINT64_MAX; });
 }
 
 TEST(RandomTicket, StartsInTheLowerHalfAndCarriesEvenWithNoDriftAllowed) {

@@ -54,8 +54,9 @@ struct Policy {
   int32_t cache;
 };
 
-// One backend's state. `Server` gives now_ms(), and cover(time_ms), which returns the database's
-// horizon after it has durably moved it past that time.
+// One backend's state. `Server` gives now_ms(), and cover(time_ms, held), which durably moves the
+// database's horizon if need be, and returns one past that time. While another backend moves it,
+// that may be the one that is held.
 class Generator {
  public:
   // Invariant: a ticket is issued only between the database's floor and a horizon that is already
@@ -69,8 +70,10 @@ class Generator {
         generation_ = generation;
       }
       const Step step = claim(guards, server, shape, policy);
-      if (step.verdict != Verdict::issue || step.time_ms < horizon_.limit_ms) return step;
-      horizon_ = server.cover(step.time_ms);
+      if (step.verdict != Verdict::issue) return step;
+      if (step.time_ms < horizon_.limit_ms && step.now_ms < next_look_ms_) return step;
+      horizon_ = server.cover(step.time_ms, horizon_);
+      next_look_ms_ = std::max(horizon_.due_ms(), step.now_ms + 1);
       if (step.time_ms >= horizon_.floor_ms) return step;
     }
   }
@@ -125,6 +128,7 @@ class Generator {
 
   uint64_t generation_ = 0;
   Horizon horizon_;
+  int64_t next_look_ms_ = 0;
   PerShape<Run> runs_{};
 };
 

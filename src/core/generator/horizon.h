@@ -8,9 +8,10 @@
 
 namespace snowid {
 
-// How far the horizon moves at a time: four WAL records a second, and the most that a restart
-// puts IDs ahead of the clock.
+// How far ahead of the clock the horizon is put, and so the most that a restart puts IDs ahead.
 constexpr int64_t kHorizonLeadMs = 250;
+// It moves this long before it is reached, so that nobody need wait for the backend that moves it.
+constexpr int64_t kHorizonMarginMs = 50;
 
 struct Horizon {
   int64_t limit_ms = 0;  // the stored value: IDs below it need no write
@@ -20,9 +21,11 @@ struct Horizon {
 
   constexpr bool admits(int64_t time_ms) const { return floor_ms <= time_ms && time_ms < limit_ms; }
 
+  constexpr int64_t due_ms() const { return limit_ms - kHorizonMarginMs; }
+
   // The lead counts from the clock, not from the ID, so that restarts cannot add up to drift.
   constexpr Horizon covering(int64_t time_ms, int64_t now_ms) const {
-    if (time_ms < limit_ms) return *this;
+    if (time_ms < limit_ms && now_ms < due_ms()) return *this;
     return {std::max(time_ms + 1, now_ms + kHorizonLeadMs), floor_ms};
   }
 

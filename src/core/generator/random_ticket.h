@@ -20,6 +20,18 @@ struct RandomStep {
   int64_t followed_back_ms;  // not 0 where order was given up
 };
 
+// The claim that nearly every call under load makes, as it falls in the millisecond of the last.
+// Otherwise it gives 0, since GCC passes an optional through memory.
+template <class Clock>
+uint64_t claim_in_same_ms(RandomGuard& guard, Clock clock_ms) {
+  uint64_t last = guard.last_ticket.load();
+  const int64_t now_ms = clock_ms();
+  if (static_cast<int64_t>(last >> 16) == now_ms && guard.latest_clock_ms.load() == now_ms &&
+      guard.last_ticket.compare_exchange_weak(last, last + 1))
+    return last + 1;
+  return 0;
+}
+
 template <class Clock, class Random>
 RandomStep claim_random_ticket(RandomGuard& guard, int64_t max_drift_ms, Clock clock_ms,
                                Random random_word) {

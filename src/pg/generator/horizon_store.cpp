@@ -59,6 +59,13 @@ Horizon lock_horizon(Oid function) {
   return read_horizon();
 }
 
+std::optional<Horizon> try_lock_horizon() {
+  LOCKTAG tag;
+  SET_LOCKTAG_OBJECT(tag, MyDatabaseId, RelationRelationId, sequence, 0);
+  took_lock = LockAcquire(&tag, ExclusiveLock, false, true) != LOCKACQUIRE_NOT_AVAIL;
+  return took_lock ? std::optional(read_horizon()) : std::nullopt;
+}
+
 void store_horizon(Horizon horizon) {
   Shared& state = shared();
   // The kept one comes first: a backend that reads the new value in either may issue IDs up to it.

@@ -13,6 +13,8 @@ Horizon peek_horizon(Oid function);
 
 // From lock_horizon to unlock_horizon, no other backend moves the horizon. An error unlocks it.
 Horizon lock_horizon(Oid function);
+// After peek_horizon: the same, unless another backend has the lock.
+std::optional<Horizon> try_lock_horizon();
 void store_horizon(Horizon horizon);
 void unlock_horizon();
 

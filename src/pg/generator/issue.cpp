@@ -23,16 +23,20 @@ struct Server {
 
   static int64_t now_ms() { return clock_ms(); }
 
-  pg_noinline Horizon cover(int64_t time_ms) const {
-    // One backend moves the horizon. If the others took its lock too, they would form a convoy.
+  // Invariant: only a backend with no horizon to go on under waits for the lock. Its holder may
+  // lose the processor, and all the clients would queue behind it.
+  pg_noinline Horizon cover(int64_t time_ms, Horizon held) const {
     const Oid function = fcinfo->flinfo->fn_oid;
     const Horizon seen = peek_horizon(function);
     const bool new_writer = read_writer(function, issuing_worker).is_needed();
-    if (seen.admits(time_ms) && !new_writer) return seen;
+    const Horizon at_hand = seen.admits(time_ms) ? seen : held;
+    const bool can_go_on = at_hand.admits(time_ms) && !new_writer;
+    if (can_go_on && at_hand == seen && clock_ms() < seen.due_ms()) return seen;
 
-    const Horizon stored = lock_horizon(function);
+    const std::optional<Horizon> stored = can_go_on ? try_lock_horizon() : lock_horizon(function);
+    if (!stored) return at_hand;
     if (new_writer) record_writer(function, issuing_worker);
-    const Horizon horizon = stored.covering(time_ms, clock_ms());
+    const Horizon horizon = stored->covering(time_ms, clock_ms());
     if (horizon != stored) store_horizon(horizon);
     unlock_horizon();
     return horizon;

@@ -1,25 +1,24 @@
-// Issues the ticket that orders a ULID or a UUID.
+// Issues ULIDs and UUIDs, which a ticket orders and random bits keep unique.
 #pragma once
 
-#include "pg/generator/settings.h"
 #include "pg/generator/shared.h"
 #include "pg/support/datums.h"
 #include "pg/support/entropy.h"
 
 namespace snowid {
 
-[[gnu::always_inline]] inline uint64_t issue_random_ticket(RandomFormat format) {
+uint64_t issue_random_ticket(RandomGuard& guard);
+
+template <class Format>
+[[gnu::always_inline]] inline Datum issue_random_id(RandomFormat format) {
+  // The processor finishes all earlier work before it reads the clock or swaps, so this comes
+  // first.
+  void* id = palloc(sizeof(typename Format::Id));
+  const auto random = random_value<uint64_t>();
   RandomGuard& guard = shared().random_guards[static_cast<size_t>(format)];
-  const RandomStep step = claim_random_ticket(
-      guard, settings.max_drift_ms, [] { return clock_ms(); },
-      [] { return random_value<uint64_t>(); });
-  if (unlikely(step.followed_back_ms != 0)) {
-    ereport(LOG,
-            errmsg("the clock stepped back by " INT64_FORMAT " ms, so new ULIDs and UUIDs sort "
-                   "before earlier ones",
-                   step.followed_back_ms));
-  }
-  return step.ticket;
+  uint64_t ticket = claim_in_same_ms(guard, [] { return clock_ms(); });
+  if (unlikely(ticket == 0)) ticket = issue_random_ticket(guard);
+  return PointerGetDatum(new (id) typename Format::Id(Format::from_ticket(ticket, random)));
 }
 
 }  // namespace snowid

@@ -19,8 +19,7 @@ TypeId typeid_argument(FunctionCallInfo fcinfo) {
 
 SQL_FUNCTION(snowid_typeid_generate) {
   const std::string_view prefix = prefix_argument(fcinfo, 0);
-  const uint64_t ticket = issue_random_ticket(RandomFormat::uuidv7);
-  const Bytes16 uuid = UuidV7::from_ticket(ticket, random_value<uint64_t>());
+  const auto& uuid = value_of<Bytes16>(issue_random_id<UuidV7>(RandomFormat::uuidv7));
   return text_datum(print_typeid({prefix, uuid}).view());
 }
 

@@ -4,10 +4,7 @@
 
 namespace snowid {
 
-SQL_FUNCTION(snowid_uuidv7_generate) {
-  const uint64_t ticket = issue_random_ticket(RandomFormat::uuidv7);
-  return copy_to_datum(UuidV7::from_ticket(ticket, random_value<uint64_t>()));
-}
+SQL_FUNCTION(snowid_uuidv7_generate) { return issue_random_id<UuidV7>(RandomFormat::uuidv7); }
 
 SQL_FUNCTION(snowid_uuidv7_generate_at) {
   const int64_t time_ms = unix_ms_within(UuidV7::kName, PG_GETARG_TIMESTAMPTZ(0), UuidV7::kRange);
@@ -25,10 +22,7 @@ SQL_FUNCTION(snowid_uuidv7_max) {
   return copy_to_datum(UuidV7::bound_of({time_argument(fcinfo, 0), Edge::highest}));
 }
 
-SQL_FUNCTION(snowid_uuidv6_generate) {
-  const uint64_t ticket = issue_random_ticket(RandomFormat::uuidv6);
-  return copy_to_datum(UuidV6::from_ticket(ticket, random_value<uint64_t>()));
-}
+SQL_FUNCTION(snowid_uuidv6_generate) { return issue_random_id<UuidV6>(RandomFormat::uuidv6); }
 
 SQL_FUNCTION(snowid_uuid_timestamp) {
   const std::optional<int64_t> time_us = uuid_time_us(argument<Bytes16>(fcinfo, 0));

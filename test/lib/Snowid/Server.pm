@@ -125,12 +125,12 @@ sub step_clock {
     return $self->set_clock($self->{clock_offset} + $seconds);
 }
 
-# Stops the clock at a Unix second, by default a little ahead of it. set_clock() starts it again.
+# Stops the clock at a Unix time, by default a little ahead of it. set_clock() starts it again.
 sub freeze_clock {
     my ($self, $instant) = @_;
     $instant //= int(time + $self->{clock_offset} + 2);
     $self->{clock_offset} = $instant - time;
-    return $self->_write_clock(0, int $instant);
+    return $self->_write_clock(0, $instant);
 }
 
 sub start {

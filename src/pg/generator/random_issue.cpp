@@ -1,0 +1,19 @@
+#include "pg/generator/random_issue.h"
+
+#include "pg/generator/settings.h"
+
+namespace snowid {
+
+uint64_t issue_random_ticket(RandomGuard& guard) {
+  const RandomStep step =
+      claim_random_ticket(guard, settings.max_drift_ms, clock_ms, random_value<uint64_t>);
+  if (step.followed_back_ms != 0) {
+    ereport(LOG,
+            errmsg("the clock stepped back by " INT64_FORMAT " ms, so new ULIDs and UUIDs sort "
+                   "before earlier ones",
+                   step.followed_back_ms));
+  }
+  return step.ticket;
+}
+
+}  // namespace snowid
