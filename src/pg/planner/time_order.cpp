@@ -95,9 +95,9 @@ Pieces pieces_of(PlannerInfo* root, const RelOptInfo* rel, const KeyTime& time) 
 }
 
 // Has the planner cost a scan of one index under more conditions, by showing it a copy of the
-// table.
+// table. `share` is that of the rows which meet them.
 IndexPath* scan_with(PlannerInfo* root, const RelOptInfo* rel, const IndexOptInfo* index,
-                     const List* conditions, double rows) {
+                     const List* conditions, Selectivity share) {
   RelOptInfo* table = makeNode(RelOptInfo);
   IndexOptInfo* only_index = makeNode(IndexOptInfo);
   *table = *rel;
@@ -107,12 +107,13 @@ IndexPath* scan_with(PlannerInfo* root, const RelOptInfo* rel, const IndexOptInf
   only_index->indrestrictinfo = list_copy(index->indrestrictinfo);
   const ListCell* cell = nullptr;
   foreach (cell, conditions) {
-    only_index->indrestrictinfo =
-        lappend(only_index->indrestrictinfo,
-                make_simple_restrictinfo(root, static_cast<Expr*>(lfirst(cell))));
+    RestrictInfo* condition = make_simple_restrictinfo(root, static_cast<Expr*>(lfirst(cell)));
+    // To estimate a bound, the planner would read the index's end, which doubles its time.
+    if (IsA(condition->clause, OpExpr)) condition->norm_selec = share;
+    only_index->indrestrictinfo = lappend(only_index->indrestrictinfo, condition);
   }
   table->indexlist = list_make1(only_index);
-  table->rows = rows;
+  table->rows = clamp_row_est(rel->rows * share);
   table->pathlist = table->partial_pathlist = table->joininfo = NIL;
   table->has_eclass_joins = false;
   table->consider_parallel = false;
@@ -142,7 +143,7 @@ bool is_in_key_order(const IndexPath* scan, int key_position) {
 
 void add_path_through(PlannerInfo* root, RelOptInfo* rel, const IndexOptInfo* index,
                       int key_position, Pieces pieces, PathKey* order) {
-  IndexPath* timed = scan_with(root, rel, index, pieces.timed, rel->rows);
+  IndexPath* timed = scan_with(root, rel, index, pieces.timed, 1);
   if (timed == nullptr || !is_in_key_order(timed, key_position)) return;
   timed->indexscandir = is_descending(order) == index->reverse_sort[key_position]
                             ? ForwardScanDirection
@@ -152,7 +153,7 @@ void add_path_through(PlannerInfo* root, RelOptInfo* rel, const IndexOptInfo* in
   List* scans = list_make1(timed);
   const ListCell* cell = nullptr;
   foreach (cell, pieces.timeless) {
-    IndexPath* scan = scan_with(root, rel, index, static_cast<List*>(lfirst(cell)), 1);
+    IndexPath* scan = scan_with(root, rel, index, static_cast<List*>(lfirst(cell)), 0);
     if (scan == nullptr) return;
     scan->path.pathkeys = timed->path.pathkeys;
     scans = order->pk_nulls_first ? lcons(scan, scans) : lappend(scans, scan);
