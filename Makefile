@@ -2,7 +2,7 @@ SOURCE := $(patsubst %/,%,$(dir $(firstword $(MAKEFILE_LIST))))
 PG_CONFIG ?= pg_config
 
 # These goals install what they need first, so they must work without PostgreSQL.
-SCRIPT_GOALS = demo test test-all soak bench fuzz valgrind lint dist deb
+SCRIPT_GOALS = demo test test-all test-cross soak bench fuzz valgrind lint dist deb
 
 ifneq ($(filter portable $(SCRIPT_GOALS),$(MAKECMDGOALS)),)
 

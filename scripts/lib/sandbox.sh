@@ -62,7 +62,7 @@ copy_postgres() {
   DESTINATION=$SANDBOX/postgres
   mkdir -p "$DESTINATION"
   local folders=("$BINDIR" "$("$PG_CONFIG" --pkglibdir)" "$("$PG_CONFIG" --sharedir)")
-  tar -chf - --exclude='snowid*' --exclude=man -C / "${folders[@]#/}" |
+  tar -chf - --exclude={snowid,'snowid.*','snowid--*',man} -C / "${folders[@]#/}" |
     tar -xf - -C "$DESTINATION"
   BINDIR=$DESTINATION$BINDIR
 }

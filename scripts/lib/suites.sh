@@ -89,11 +89,17 @@ run_regression_tests() {
   tally $status $same $((${#names[@]} - same))
 }
 
+build_tap_helpers() {
+  local flags=(-O2 -D_GNU_SOURCE -Wall -Wextra -Werror) source=$ROOT/test/lib
+  cc "${flags[@]}" -shared -fPIC -o movable_clock.so "$source/movable_clock.c" -ldl
+  c++ "${flags[@]}" -std=c++20 -I"$ROOT/src" -o check_history "$source/check_history.cpp"
+}
+
 # run_tap_tests [FILE...]
 run_tap_tests() {
   say "TAP tests${EDITION:+, $EDITION edition}"
   "$ROOT/scripts/portable" >snowid-portable.sql
-  cc -O2 -D_GNU_SOURCE -Wall -Wextra -Werror -shared -fPIC -o movable_clock.so "$ROOT/test/lib/movable_clock.c" -ldl
+  build_tap_helpers
   install_released_library
   copy_to_sandbox test/t test/lib test/clients test/releases docs README.md CHANGELOG.md
   rm -rf tmp_check log tap.counts

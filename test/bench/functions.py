@@ -8,6 +8,7 @@ from measure import connect, in_turn, ratio, time_in_turn
 
 MASTODON = "snowflake_nextval('mastodon')"
 ROUNDS = 15
+FLOORS = {"clock_only()": "bigint", "clock_in_uuid()": "uuid", "clock_and_random()": "uuid"}
 
 
 def calls(call, count=1_000_000):
@@ -19,17 +20,22 @@ def core_uuids(session):
 
 
 def generate(session, report):
-    session.execute(
-        "CREATE SEQUENCE s; CREATE FUNCTION clock_only() RETURNS bigint STRICT"
-        f" LANGUAGE c AS '{os.environ['CLOCK_ONLY']}'"
-    )
+    session.execute("CREATE SEQUENCE s")
+    for floor, result in FLOORS.items():
+        session.execute(
+            f"CREATE FUNCTION {floor} RETURNS {result} STRICT"
+            f" LANGUAGE c AS '{os.environ['CLOCK_ONLY']}'"
+        )
     # Those that are compared run side by side, since a machine's speed can change within a round.
     order = ["snowflake_nextval()", MASTODON, "nextval('s')", "ksuid_generate()"]
-    order += ["ulid_generate()", "clock_only()", "uuidv7_generate()", *core_uuids(session)]
-    ours = set(order) - {"nextval('s')", "clock_only()", *core_uuids(session)}
+    order += ["clock_in_uuid()", "ulid_generate()", "clock_only()", "uuidv7_generate()"]
+    order += ["clock_and_random()", *core_uuids(session)]
+    ours = set(order) - {"nextval('s')", *FLOORS, *core_uuids(session)}
     ms = time_in_turn("Generate", 31, session, {call: calls(call) for call in order})
     report.figures("Generating a million IDs", {"ms": ms})
-    report.panel("Generating a million IDs, ms", ms, ours)
+    report.panel(
+        "Generating a million IDs, ms", {call: ms[call] for call in ms if call not in FLOORS}, ours
+    )
 
     share = 100 * 1_000_000 / 4096 / ms["snowflake_nextval()"].median
     report.target("Default layout, share of 4096 IDs per ms", share, "%", at_least=99)
@@ -42,6 +48,8 @@ def generate(session, report):
         )
         limit = ratio(ms, call, "clock_only()")
         report.target(f"`{call}`, time over reading the clock", limit, "x", at_most=1.25)
+    for floor in "clock_in_uuid()", "clock_and_random()":
+        report.limit(f"`{floor}`, time over reading the clock", ratio(ms, floor, "clock_only()"))
 
 
 def cache(session, report):

@@ -15,6 +15,8 @@ SERIAL, SNOWFLAKE, ULID, V4, V7 = (
     "gen_random_uuid()",
     "uuidv7()",
 )
+GIVEN = "a key that the query gives"
+ONE_ROW = "INSERT INTO t (n) VALUES (1)"
 MB = 1024 * 1024
 
 
@@ -41,15 +43,22 @@ def index_mb(session):
 
 
 def bulk_trial(session, key):
-    new_table(session, key)
-    return {"ms": milliseconds(session, insert(1_000_000)), "index MB": index_mb(session)}
+    new_table(session, key or "bigint")
+    given = "INSERT INTO t SELECT n, n FROM (SELECT generate_series(1, 1000000)) g (n)"
+    return {
+        "ms": milliseconds(session, insert(1_000_000) if key else given),
+        "index MB": index_mb(session),
+    }
 
 
 def bulk(session, report):
-    results = in_turn("Bulk insert", 9, key_types(session), lambda key: bulk_trial(session, key))
+    keys = {SNOWFLAKE: None, SERIAL: None, GIVEN: None, **key_types(session)}
+    results = in_turn("Bulk insert", 9, keys, lambda key: bulk_trial(session, key))
     ms, size = results["ms"], results["index MB"]
     report.figures("Inserting a million rows", results)
-    report.panel("Inserting a million rows with a primary key, ms", ms, [SNOWFLAKE, ULID])
+    report.limit(f"Bulk insert with {GIVEN}, speed over `{SERIAL}`", ratio(ms, SERIAL, GIVEN))
+    generated = {name: ms[name] for name in key_types(session)}
+    report.panel("Inserting a million rows with a primary key, ms", generated, [SNOWFLAKE, ULID])
     for ours, rival, least in (SNOWFLAKE, SERIAL, 1.3), (ULID, V4, 2.5), (ULID, V7, 1.6):
         if rival in ms:
             speed = ratio(ms, rival, ours)
@@ -78,15 +87,24 @@ def copy(session, report):
     )
 
 
-def single_rows_trial(session, key, clients):
+def client_options(preloaded):
+    return "-c synchronous_commit=off" + " -c session_preload_libraries=snowid" * preloaded
+
+
+def single_rows_trial(session, key, clients, preloaded=False):
     seconds = 2
     new_table(session, key)
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "script").write_text("INSERT INTO t (n) VALUES (1)")
-        options = f"-n -M prepared -f script --log -T {seconds} -c {clients}"
-        command = f"pgbench {options} {session.info.dbname}"
-        options = {**os.environ, "PGOPTIONS": "-c synchronous_commit=off"}
-        subprocess.run(command.split(), cwd=folder, env=options, check=True, capture_output=True)
+        Path(folder, "script").write_text(ONE_ROW)
+        command = f"pgbench -n -M prepared -f script --log -T {seconds} -c {clients}".split()
+        environment = {**os.environ, "PGOPTIONS": client_options(preloaded)}
+        subprocess.run(
+            [*command, session.info.dbname],
+            cwd=folder,
+            env=environment,
+            check=True,
+            capture_output=True,
+        )
         latencies = sorted(logged_latencies_us(folder))
     return {
         "rows/s": len(latencies) / seconds,
@@ -95,10 +113,14 @@ def single_rows_trial(session, key, clients):
 
 
 def single_rows(session, report):
-    keys = {name: key_types(session)[name] for name in (SERIAL, SNOWFLAKE, ULID)}
+    keys = key_types(session)
+    twin, preloaded = f"{SERIAL} again", f"{SNOWFLAKE}, preloaded"
     for clients in 1, 8, 64:
+        rivals = {name: (keys[name], clients) for name in (SNOWFLAKE, SERIAL, ULID)}
+        if clients == 64:
+            rivals |= {twin: rivals[SERIAL], preloaded: (*rivals[SNOWFLAKE], True)}
         title = f"Single-row inserts, {clients} client{'s' * (clients > 1)}"
-        results = in_turn(title, 9, keys, lambda key: single_rows_trial(session, key, clients))
+        results = in_turn(title, 15, rivals, lambda rival: single_rows_trial(session, *rival))
         report.figures(title, results)
         for ours in SNOWFLAKE, ULID:
             rate, tail = (ratio(samples, ours, SERIAL) for samples in results.values())
@@ -106,6 +128,35 @@ def single_rows(session, report):
             report.target(
                 f"{title}, `{ours}`: 99.9th percentile over `bigserial`'s", tail, "x", at_most=1
             )
+    for name in twin, preloaded:
+        rate, tail = (ratio(samples, name, SERIAL) for samples in results.values())
+        report.limit(f"64 clients, {name}: speed over `bigserial`", rate)
+        report.limit(f"64 clients, {name}: 99.9th percentile over `bigserial`'s", tail)
+
+
+def first_insert(session, report):
+    """What a new connection pays once. Any C function's library must be loaded."""
+    keys = key_types(session)
+    session.execute(
+        "CREATE FUNCTION tiny() RETURNS bigint LANGUAGE c"
+        f" AS '{os.environ['CLOCK_ONLY']}', 'clock_only'"
+    )
+    kinds = {name: (keys[name], False) for name in (SERIAL, SNOWFLAKE, ULID)}
+    kinds["clock_only()"] = ("bigint DEFAULT tiny()", False)
+    kinds[f"{SNOWFLAKE}, preloaded"] = (keys[SNOWFLAKE], True)
+    for number, (key, _) in enumerate(kinds.values()):
+        session.execute(f"CREATE TABLE first{number} (id {key}, n integer)")
+
+    def trial(number):
+        _, preloaded = list(kinds.values())[number]
+        with connect(options=client_options(preloaded)) as backend:
+            insert_one = f"INSERT INTO first{number} (n) VALUES (1)"
+            return {"µs": 1000 * milliseconds(backend, insert_one)}
+
+    results = in_turn("First insert", 301, {name: n for n, name in enumerate(kinds)}, trial)
+    report.figures("A connection's first insert", results)
+    slower = ratio(results["µs"], "clock_only()", SERIAL)
+    report.limit("A first insert with `clock_only()`, time over `bigserial`", slower)
 
 
 def locality(session, report):

@@ -18,8 +18,8 @@ class Samples(list):
         return f"{self.median:{spec}} ({min(self):{spec}} to {max(self):{spec}})"
 
 
-def connect(host=None, dbname=None):
-    return psycopg.connect(host=host, dbname=dbname, autocommit=True, prepare_threshold=None)
+def connect(**where):
+    return psycopg.connect(**where, autocommit=True, prepare_threshold=None)
 
 
 def milliseconds(session, statement):

@@ -12,6 +12,7 @@ class Report:
     def __init__(self, setting):
         self.setting = setting
         self.targets = []
+        self.limits = []
         self.sections = []
         self.panels = []
 
@@ -19,6 +20,10 @@ class Report:
         met = round(value, 2) >= at_least if at_least else round(value, 2) <= at_most
         wanted = f"at least {at_least:g}" if at_least else f"at most {at_most:g}"
         self.targets.append([work, f"{value:.2f}{unit}", wanted + unit, "yes" if met else "**no**"])
+
+    def limit(self, work, value):
+        """A ratio that shows how far a target can be reached."""
+        self.limits.append([work, f"{value:.2f}x"])
 
     def figures(self, title, results):
         names = next(iter(results.values()))
@@ -34,7 +39,10 @@ class Report:
 
     def markdown(self):
         targets = table(["Work", "Result", "Target", "Met"], self.targets)
-        return "\n".join([self.setting + "\n", targets, *self.sections])
+        limits = ["### What limits them\n\n" + table(["Work", "Result"], self.limits)]
+        return "\n".join(
+            [self.setting + "\n", targets, *limits[: len(self.limits)], *self.sections]
+        )
 
     def svg(self):
         parts, y = [], 8

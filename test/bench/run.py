@@ -20,6 +20,7 @@ PARTS = [
     inserts.bulk,
     inserts.copy,
     inserts.single_rows,
+    inserts.first_insert,
     inserts.portable,
     inserts.locality,
     filters.time_queries,
@@ -43,7 +44,9 @@ def main(names):
         sys.exit(f"the parts are: {' '.join(known)}")
     report = Report(describe_setting())
     for part in [known[name] for name in names] or PARTS:
-        with connect(os.environ["SMALL_SERVER"] if part is inserts.locality else None) as session:
+        with connect(
+            host=os.environ["SMALL_SERVER"] if part is inserts.locality else None
+        ) as session:
             session.execute("CREATE EXTENSION IF NOT EXISTS snowid")
             part(session, report)
     print("\n" + report.markdown())

@@ -2,12 +2,12 @@
 use strict;
 use warnings;
 
-use Snowid::Fleet;
+use Snowid::PublishingFleet;
 use Snowid::Workload;
 use Test::More;
 
 my ($seed, $seconds) = ($ENV{SEED} // 1, $ENV{SECONDS_EACH} // 5);
-my $fleet = Snowid::Fleet->new;
+my $fleet = Snowid::PublishingFleet->new;
 srand $seed;
 
 sub run_mode {

@@ -1,7 +1,7 @@
-# Five writers that publish their rows to one hub, and the faults that can strike them.
+# Five writers, and the faults that can strike them.
 #
-# Clients and the hub reach a writer through symbolic links to its socket, so that a link can be
-# cut, or pointed at a promoted standby.
+# A writer is reached through a door, which is a symbolic link to its socket. So a link can be cut,
+# or pointed at a promoted standby.
 package Snowid::Fleet;
 
 use strict;
@@ -11,19 +11,11 @@ use Snowid::Server;
 use Time::HiRes qw(sleep);
 
 our @WRITERS = (0 .. 4);
-my $TABLE =
-  'CREATE TABLE requests (id bigint PRIMARY KEY DEFAULT snowflake_nextval(), request text)';
 
+# Each writer runs the statements.
 sub new {
-    my ($class) = @_;
-    my $self = bless {
-        hub => Snowid::Server->create(
-            'hub',
-            allows_streaming => 'logical',
-            conf => "max_logical_replication_workers = 10\nmax_worker_processes = 16"
-        )
-    }, $class;
-    $self->{hub}->session->run($TABLE);
+    my ($class, @statements) = @_;
+    my $self = bless {}, $class;
     for my $writer (@WRITERS) {
         my $server = $self->{writers}[$writer] = Snowid::Server->create(
             "writer$writer",
@@ -31,8 +23,8 @@ sub new {
             clock => 1
         );
         $server->set_worker_id(++$self->{last_worker_id});
-        $server->session->run($TABLE, 'CREATE PUBLICATION requests FOR TABLE requests');
-        $self->_open($writer);
+        $server->session->run(@statements);
+        $self->open_door('clients', $writer);
     }
     return $self;
 }
@@ -42,59 +34,29 @@ sub writer {
     return $self->{writers}[$writer];
 }
 
-sub _door {
+# All servers keep their sockets in one folder, so a door stays in place after a failover.
+sub door {
     my ($self, $kind, $writer) = @_;
-    return $self->{hub}->host . "/$kind$writer";
+    return $self->writer($writer)->host . "/$kind$writer";
 }
 
-sub _link {
+sub open_door {
     my ($self, $kind, $writer) = @_;
-    my ($door, $server) = ($self->_door($kind, $writer), $self->writer($writer));
+    my ($door, $server) = ($self->door($kind, $writer), $self->writer($writer));
     mkdir $door;
     symlink $server->host . '/.s.PGSQL.' . $server->port, "$door/.s.PGSQL.5432"
       or die "cannot link: $!";
     return;
 }
 
-sub _unlink {
+sub close_door {
     my ($self, $kind, $writer) = @_;
-    return unlink $self->_door($kind, $writer) . '/.s.PGSQL.5432';
-}
-
-sub _open {
-    my ($self, $writer) = @_;
-    $self->_link('hub', $writer);
-    my $door = $self->_door('hub', $writer);
-    $self->{hub}->superuser->run(
-        "CREATE SUBSCRIPTION from$writer CONNECTION 'host=$door port=5432 dbname=app user=postgres'"
-          . ' PUBLICATION requests WITH (copy_data = false)');
-    return $self->_link('clients', $writer);
+    return unlink $self->door($kind, $writer) . '/.s.PGSQL.5432';
 }
 
 sub connect_client {
     my ($self, $writer) = @_;
-    return Snowid::Session->new(host => $self->_door('clients', $writer), port => 5432);
-}
-
-sub _rows_of {
-    my ($server) = @_;
-    return { map { @$_ }
-          @{ $server->session->handle->selectall_arrayref('SELECT request, id FROM requests') } };
-}
-
-# By request.
-sub rows_at_hub {
-    my ($self) = @_;
-    return _rows_of($self->{hub});
-}
-
-sub cut_link {
-    my ($self, $writer) = @_;
-    $self->_unlink('hub', $writer);
-    $self->writer($writer)
-      ->superuser->run('SELECT pg_terminate_backend(pid) FROM pg_stat_replication');
-    sleep 0.3 + rand 1;
-    return $self->_link('hub', $writer);
+    return Snowid::Session->new(host => $self->door('clients', $writer), port => 5432);
 }
 
 # The clocks stay within max_drift of each other, but for a brief hour's step.
@@ -123,40 +85,29 @@ sub kill_writer {
     return $server->start;
 }
 
-# The standby is synchronous, so it has every acknowledged row. The hub may have others, which
-# nobody acknowledged, so the standby takes a new worker id, as the runbook says.
-sub fail_over {
+# Leaves the clients' door closed. The standby is synchronous, so it has every acknowledged row.
+sub replace_by_standby {
     my ($self, $writer) = @_;
     my $old = $self->writer($writer);
-    my $name = 'standby' . ++$self->{last_worker_id};
+    my $name = 'standby' . ++$self->{standbys};
     $old->backup($name);
-    my $new = $old->copy_of_backup(
-        $name, $name,
-        has_streaming => 1,
-        clock => -4
-    );
+    my $new = $old->copy_of_backup($name, $name, has_streaming => 1, clock => -4);
     $old->reconfigure("synchronous_standby_names = $name");
     $old->superuser->wait_for(
         q{SELECT count(*) = 1 FROM pg_stat_replication WHERE sync_state = 'sync'});
     $old->session->run('INSERT INTO ids DEFAULT VALUES');   # returns once the standby has caught up
     _crash($old);
-    $self->_unlink($_, $writer) for qw(clients hub);
+    $old->clean_node;
+    $self->close_door('clients', $writer);
     $new->promote;
-    $new->set_worker_id($self->{last_worker_id});
-    $self->{writers}[$writer] = $new;
+    return $self->{writers}[$writer] = $new;
+}
 
-    # The replication slot died with the old primary, so the rows in flight are copied by hand.
-    my $hub = $self->{hub}->superuser->run(
-        map { sprintf $_, "SUBSCRIPTION from$writer" } 'ALTER %s DISABLE',
-        'ALTER %s SET (slot_name = NONE)',
-        'DROP %s'
-    );
-    my ($arrived, $written) = ($self->rows_at_hub, _rows_of($new));
-    $hub->run(
-        map { "INSERT INTO requests VALUES ($written->{$_}, '$_')" }
-        grep { !$arrived->{$_} } keys %$written
-    );
-    return $self->_open($writer);
+# The standby keeps the worker id, so only the horizon stands between it and a duplicate.
+sub fail_over {
+    my ($self, $writer) = @_;
+    $self->replace_by_standby($writer);
+    return $self->open_door('clients', $writer);
 }
 
 1;

@@ -18,6 +18,7 @@ use Test::More;
 
 our $EDITION = $ENV{EDITION} // 'extension';
 our $COARSE = q{'epoch=2025-01-01 tick=1s time=31 sequence=20 worker=10'};
+my $reloads = 0;    # of all servers, as a copy inherits its source's settings
 
 # Options: conf (lines), clock (movable), and whatever init() takes.
 sub create {
@@ -176,7 +177,7 @@ sub crash {
 # Changes a setting in the file, and returns once new sessions have it.
 sub reconfigure {
     my ($self, $line) = @_;
-    my $marker = ++$self->{reloads};
+    my $marker = ++$reloads;
     $self->append_conf('postgresql.conf', "$line\ntest.reloads = $marker");
     $self->reload;
     Snowid::Session::wait_until(
