@@ -1,16 +1,12 @@
 # Backends that meet at the horizon, each stopped at the worst moment by a lock that it needs.
-# The clock stands still, so a stale horizon would serve for ever.
+# The clock stands still, so a stale horizon would serve for ever, and no timeout ends a wait.
 use strict;
 use warnings;
 
 use Snowid::Server;
 use Test::More;
 
-my $server = Snowid::Server->create(
-    'main',
-    clock => 1,
-    conf => "snowid.max_drift = '2h'\nstatement_timeout = '20s'"
-);
+my $server = Snowid::Server->create('main', clock => 1, conf => q{snowid.max_drift = '2h'});
 my ($admin, $gate) = ($server->superuser, $server->superuser);
 my $next_id = 'SELECT snowflake_nextval()';
 my $instant = time + 10;
@@ -20,13 +16,23 @@ sub at_new_instant {
     return $server->session->value($next_id);
 }
 
+# Starts a statement. If it waits for a lock, that is left to finish.
+sub must_wait {
+    my ($session, $statement) = @_;
+    my $blocked = 'SELECT pg_blocking_pids(' . $session->pid . ") <> '{}'";
+    $session->begin($statement);
+    Snowid::Session::wait_until(sub { $session->handle->pg_ready || $admin->value($blocked) });
+    return 1 if !$session->handle->pg_ready;
+    $session->handle->pg_result;
+    return 0;
+}
+
 # Returns a new session that is stopped inside a statement, until the gate rolls back.
 sub stop_inside {
     my ($obstacle, $statement) = @_;
     my $session = $server->session;
     $gate->run('BEGIN', $obstacle);
-    $session->begin($statement);
-    $admin->wait_for('SELECT cardinality(pg_blocking_pids(' . $session->pid . '))');
+    must_wait($session, $statement) or die "$obstacle did not stop $statement";
     return $session;
 }
 
@@ -58,7 +64,8 @@ at_new_instant();
 $imported = $admin->value($imported_id);
 my $advancer = stop_inside($before_the_store, "SELECT snowflake_advance($imported)");
 $reader = $server->session;
-cmp_ok($reader->value($next_id),
+ok(!must_wait($reader, $next_id), 'reading the horizon takes no lock');
+cmp_ok($reader->value('SELECT snowflake_currval()'),
     '<', $imported, 'an ID in the middle of an advance reads the old horizon');
 let_go($advancer);
 cmp_ok($reader->value($next_id), '>', $imported, 'and the next is above the advance');
@@ -81,13 +88,11 @@ at_new_instant();
 $reader->run($next_id);
 $server->freeze_clock($instant + 0.22);
 my $mover = stop_inside($before_the_store, $next_id);
-is($reader->error($next_id),
-    'no error', 'nobody waits for a backend that moves the horizon in good time');
-is($server->session->error($next_id), 'no error', 'not even a new session');
+ok(!must_wait($reader, $next_id), 'nobody waits for a backend that moves the horizon in good time');
+ok(!must_wait($server->session, $next_id), 'not even a new session');
 $server->freeze_clock($instant + 0.26);
-$reader->begin($next_id);
-$admin->wait_for('SELECT pg_blocking_pids(' . $reader->pid . ') = ARRAY[' . $mover->pid . ']');
+ok(must_wait($reader, $next_id), 'but an ID past the old horizon waits for the new one');
 let_go($mover);
-is($reader->finish, 'no error', 'but an ID past the old horizon waits for the new one');
+is($reader->finish, 'no error', 'and is then made');
 
 done_testing;
