@@ -16,7 +16,7 @@ SELECT error_of(format('SELECT publicid_add_key(%L::bytea)', secret)) FROM (VALU
 
 -- A key that is rolled back is gone, even for an expression that has used it.
 CREATE FUNCTION pg_temp.encode_one() RETURNS text LANGUAGE plpgsql AS $$BEGIN RETURN publicid_encode(1, 'cus'); END$$;
-BEGIN;
+BEGIN ISOLATION LEVEL REPEATABLE READ;  -- whose snapshot no rollback changes
 SELECT publicid_add_key(repeat('a', 32)::bytea);
 SAVEPOINT one_key;
 SELECT publicid_add_key();
