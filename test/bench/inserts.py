@@ -53,7 +53,7 @@ def bulk_trial(session, key):
 
 def bulk(session, report):
     keys = {SNOWFLAKE: None, SERIAL: None, GIVEN: None, **key_types(session)}
-    results = in_turn("Bulk insert", 9, keys, lambda key: bulk_trial(session, key))
+    results = in_turn("Bulk insert", 15, keys, lambda key: bulk_trial(session, key))
     ms, size = results["ms"], results["index MB"]
     report.figures("Inserting a million rows", results)
     report.limit(f"Bulk insert with {GIVEN}, speed over `{SERIAL}`", ratio(ms, SERIAL, GIVEN))
