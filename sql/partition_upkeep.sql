@@ -48,6 +48,13 @@ CALL snowid_create_partitions('bare', '2026-01-01', '2026-03-01', '1 month', 'js
 SELECT error_of($$CALL snowid_drop_partitions('bare', '2026-02-01')$$), error_of($$CALL snowid_drop_partitions('bare', NULL)$$);
 CALL snowid_drop_partitions('bare', '2026-02-01', layout => 'js53');
 
+-- So would those of a key that is still counted.
+CREATE TABLE counted (id bigserial) PARTITION BY RANGE (id);
+CREATE TABLE in_use PARTITION OF counted FOR VALUES FROM (1) TO (1000000);
+SELECT error_of($$CALL snowid_drop_partitions('counted', '2026-02-01')$$);
+SELECT to_regclass('in_use');
+CALL snowid_drop_partitions('counted', '2026-02-01', layout => 'default');
+
 SELECT step, error_of(format($$CALL snowid_create_partitions('bare', '2027-02-01', '2027-02-20', %L, 'js53')$$, step))
   FROM unnest('{1 month -29 days, 1 month -28 days, -1 month 31 days, 1 minute, 1 day -1 hour}'::text[]) AS step;
 ROLLBACK;

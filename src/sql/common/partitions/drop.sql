@@ -7,6 +7,14 @@ BEGIN ATOMIC
   SELECT @home@.snowid_fail('22004', 'relation, older_than and detach must not be null') WHERE num_nulls(relation, older_than, detach) > 0;
   SELECT @home@.snowid_take_turn((@home@.snowid_partition_key_of(relation, layout)).rel);
 
+  -- Counted values all read as the layout's epoch, so the partition in use would go too.
+  SELECT @home@.snowid_fail('22023', format('key %I of %s takes its values from a sequence', key.name, relation),
+                            'Such values hold no time, so every partition would seem old.',
+                            'Adopt the key first. If it does hold Snowflakes, pass their layout, as layout => ....')
+    FROM @home@.snowid_partition_key_of(relation, layout) AS key JOIN pg_attribute a ON (a.attrelid, a.attname) = (relation, key.name)
+   WHERE snowid_drop_partitions.layout IS NULL AND (@home@.snowid_key_info(relation, key.name)).format IS NULL
+     AND @home@.snowid_sequence_of(relation, a.attnum) IS NOT NULL;
+
   -- In the wrong layout, today's partitions could seem old. A name that fits another preset gives that away.
   SELECT @home@.snowid_fail('22023', format('the partitions of %s are not in the layout ''%s''', relation, key.layout),
                             format('The bounds of %s fit its name in the layout ''%s''.', b.partition, preset.name),
