@@ -40,11 +40,27 @@ Node* argument_at(const FuncExpr* call, int position) {
   return nullptr;
 }
 
+// Looks through the casts that keep a value's bytes.
+Node* without_labels(Node* value) {
+  while (IsA(value, RelabelType) || IsA(value, CoerceToDomain))
+    value = nth_node(handed_on(value), 0);
+  return value;
+}
+
+// Invariant: this evaluates nothing, as the default is another role's code. So it reads a text
+// constant itself, and a misspelt one is no error.
 std::optional<Layout> layout_of(const FuncExpr* call) {
   if (call->args == NIL) return kDefaultLayout;
-  Node* layout = eval_const_expressions(nullptr, argument_at(call, 0));
-  if (!IsA(layout, Const) || castNode(Const, layout)->constisnull) return std::nullopt;
-  return value_of<Layout>(castNode(Const, layout)->constvalue);
+  Node* given = without_labels(argument_at(call, 0));
+  const bool is_spelt = IsA(given, CoerceViaIO);
+  if (is_spelt) given = without_labels(as_node(castNode(CoerceViaIO, given)->arg));
+  if (!IsA(given, Const) || castNode(Const, given)->constisnull) return std::nullopt;
+
+  const Const* constant = castNode(Const, given);
+  if (!is_spelt) return value_of<Layout>(constant->constvalue);
+  if (constant->consttype != TEXTOID && constant->consttype != VARCHAROID) return std::nullopt;
+  const auto layout = parse_layout(trim(TextDatumGetCString(constant->constvalue)));
+  return layout ? std::optional(layout.value) : std::nullopt;
 }
 
 std::optional<KeyGenerator> generator_in(Node* expression) {
@@ -108,7 +124,8 @@ List* handed_on(Node* expression) {
       const bool is_cast =
           call->funcformat == COERCE_IMPLICIT_CAST || call->funcformat == COERCE_EXPLICIT_CAST;
       const PGFunction function = c_function(call->funcid);
-      const bool respells = function == snowid_shortid_encode || function == snowid_shortid_decode;
+      const bool respells = function == snowid_shortid_encode ||
+                            function == snowid_shortid_decode || function == snowid_ulid_to_uuid;
       return is_cast || respells ? list_make1(argument_at(call, 0)) : NIL;
     }
     default:

@@ -20,6 +20,7 @@ PGDLLEXPORT Datum snowid_flake_generate(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_ulid_generate(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_ulid_generate_at(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_ulid_timestamp(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_ulid_to_uuid(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_uuidv7_generate(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_uuidv7_generate_at(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_uuidv7_timestamp(PG_FUNCTION_ARGS);
