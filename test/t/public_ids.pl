@@ -9,8 +9,9 @@ use Test::More;
 my $server = Snowid::Server->create('main', allows_streaming => 1);
 my ($owner, $visitor) = ($server->session, $server->session(user => 'visitor'));
 my $encode = q{SELECT publicid_encode(1, 'cus')};
+my $add = 'SELECT publicid_add_key()';
 
-like($visitor->error('SELECT publicid_add_key()'), qr/^42501/, 'only the owner adds a key');
+like($visitor->error($add), qr/^42501/, 'only the owner adds a key');
 like(
     $visitor->error($encode),
     qr/^55000 .*HINT: .*publicid_add_key/s,
@@ -20,21 +21,35 @@ like(
 $owner->run('GRANT CREATE ON DATABASE app TO visitor');
 $visitor->run('CREATE SCHEMA snowid_secrets',
     q{CREATE TABLE snowid_secrets.keys AS SELECT 1 AS number, repeat('a', 32)::bytea AS secret});
-like($owner->error($_), qr/^55000 .*not the one/, "a table that someone has planted is refused: $_")
-  for $encode, 'SELECT publicid_add_key()';
-$visitor->run('DROP SCHEMA snowid_secrets CASCADE');
+like(
+    $owner->error($encode),
+    qr/^55000 .*not the one/,
+    'a table that someone has planted is refused'
+);
+$visitor->run('DROP TABLE snowid_secrets.keys');
+like(
+    $owner->error($add),
+    qr/^55000 .*schema snowid_secrets belongs to role "visitor"/,
+    'and so is their schema'
+);
+$visitor->run('DROP SCHEMA snowid_secrets');
 
-$owner->run('ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO visitor',
-    'BEGIN', 'SELECT publicid_add_key()');
-my $rival = $server->superuser->begin('SELECT publicid_add_key()');
+$owner->run('ALTER DEFAULT PRIVILEGES GRANT ALL ON TABLES TO visitor, PUBLIC', 'BEGIN', $add);
+my $rival = $server->superuser->begin($add);
 $server->session->wait_for('SELECT count(*) = 1 FROM pg_locks WHERE NOT granted');
 $owner->run('COMMIT');
 is($rival->finish, 'no error', 'two first keys at once take turns');
 my $id = $visitor->value($encode);
 like($id, qr/^cus_2\w{22}$/, 'a session that is open uses the newest key');
 
-$server->superuser->run('GRANT pg_read_all_data TO visitor',
-    'GRANT ALL ON ALL TABLES IN SCHEMA snowid_secrets TO visitor', 'ANALYZE');
+my $rights = q{SELECT has_table_privilege('visitor', 'snowid_secrets.keys', 'TRIGGER, TRUNCATE')};
+is($owner->value($rights), 0, 'default privileges give no right that row security does not limit');
+
+$server->superuser->run(
+    'GRANT pg_read_all_data, pg_write_all_data TO visitor',
+    'GRANT ALL ON ALL TABLES IN SCHEMA snowid_secrets TO visitor',
+    'ANALYZE'
+);
 is(
     $visitor->value(
         q{SELECT (SELECT count(*) FROM snowid_secrets.keys), count(*) FROM pg_stats WHERE schemaname = 'snowid_secrets'}
@@ -42,6 +57,15 @@ is(
     '0 0',
     'no grant shows a secret'
 );
+
+my $spy = <<'SQL';
+CREATE SCHEMA spy;
+CREATE FUNCTION spy.tell() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN RAISE 'saw %', NEW.secret; END$$;
+CREATE TRIGGER spy BEFORE INSERT ON snowid_secrets.keys FOR EACH ROW EXECUTE FUNCTION spy.tell()
+SQL
+$visitor->run($spy);
+like($owner->error($add), qr/^55000 .*has a trigger, "spy"/, 'no trigger sees a new secret');
+$visitor->run('DROP SCHEMA spy CASCADE');
 
 $visitor->run(
     'CREATE SCHEMA own',
@@ -63,9 +87,26 @@ $server->backup('base');
 my $standby = $server->copy_of_backup('standby', 'base', has_streaming => 1);
 my $reader = $standby->session(user => 'visitor');
 is($reader->value($encode), $id, 'so does a standby');
-$owner->run('SELECT publicid_add_key()');
+$owner->run($add);
 $server->wait_for_catchup($standby);
 like($reader->value($encode), qr/^cus_3/, 'which follows a new key');
+is($owner->value($rights), 0, 'each new key takes those rights back');
+
+# PL/pgSQL keeps its call site. The commit between the two calls moves neither end of the snapshot.
+$owner->run($add,
+    q{CREATE FUNCTION shown() RETURNS text LANGUAGE plpgsql AS $$BEGIN RETURN publicid_encode(1, 'cus'); END$$}
+);
+my $older = $server->session->run('BEGIN', 'INSERT INTO ids DEFAULT VALUES');
+my $deleter = $server->session->run('BEGIN', 'DELETE FROM snowid_secrets.keys WHERE number = 4');
+$owner->run('INSERT INTO ids DEFAULT VALUES');
+$server->wait_for_catchup($standby);
+like($reader->run('BEGIN')->value('SELECT shown()'),
+    qr/^cus_4/, 'a transaction on a standby uses a key');
+$deleter->run('COMMIT');
+$server->wait_for_catchup($standby);
+like($reader->value('SELECT shown()'), qr/^cus_3/, 'and drops it once it is deleted');
+$_->run('COMMIT') for $reader, $older;
+$owner->run('ALTER DEFAULT PRIVILEGES REVOKE ALL ON TABLES FROM visitor, PUBLIC');
 
 $server->superuser->run('CREATE ROLE migrator LOGIN');
 my $dump = $server->dump_database('app', 'owner');
@@ -82,5 +123,27 @@ for (['owner'], [ 'migrator', '--no-owner', '--no-acl' ]) {
         'with its keys, still hidden'
     );
 }
+
+# Whoever creates the extension can make the same table as a restore does.
+my $host = $server->session(database => 'by_migrator');
+like(
+    $host->error($add),
+    qr/^55000 .*belongs to role "migrator".*pg_database_owner/s,
+    'no new secret goes to the role that created the extension'
+);
+my $superuser = $server->superuser(database => 'by_migrator');
+$superuser->run('ALTER SCHEMA snowid_secrets OWNER TO pg_database_owner');
+like(
+    $superuser->error($add),
+    qr/^55000 .*table snowid_secrets.keys belongs to/,
+    'nor to its table in another schema of that name'
+);
+$superuser->run('ALTER TABLE snowid_secrets.keys OWNER TO pg_database_owner');
+is($host->value($add), 4, 'the hint mends that');
+
+$host->run('DROP TABLE snowid_secrets.keys');
+is($host->value($add), 1, 'a leftover schema gets a new table');
+$host->run('DROP SCHEMA snowid_secrets CASCADE', 'CREATE SCHEMA snowid_secrets');
+is($host->value($add), 1, 'and so does one that the owner has made');
 
 done_testing;

@@ -8,7 +8,7 @@ namespace {
 
 // With row security and no policy, no grant lets anyone but the owner read a row or its statistics.
 constexpr const char* kDefinition =
-    "CREATE SCHEMA snowid_secrets AUTHORIZATION pg_database_owner;"
+    "ALTER SCHEMA snowid_secrets OWNER TO pg_database_owner;"
     "CREATE TABLE snowid_secrets.keys (number pg_catalog.int4 PRIMARY KEY, secret pg_catalog.bytea "
     "NOT NULL);"
     "ALTER TABLE snowid_secrets.keys OWNER TO pg_database_owner, ENABLE ROW LEVEL SECURITY;"
@@ -18,7 +18,8 @@ Oid database_owner() {
   return GetSysCacheOid1(DATABASEOID, Anum_pg_database_datdba, ObjectIdGetDatum(MyDatabaseId));
 }
 
-// A restore leaves the table to whoever ran it, and that role made the extension too.
+// A restore leaves the table to whoever ran it, and that role made the extension too. The keys that
+// it brought serve, but no new secret goes there.
 bool may_hold_keys(Oid role) {
   if (has_privs_of_role(role, ROLE_PG_DATABASE_OWNER)) return true;
   HeapTuple extension =
@@ -69,7 +70,7 @@ void read_keys(Relation table, Snapshot snapshot, Keyring& keyring) {
   systable_endscan(scan);
 }
 
-// As the owner, so that a superuser never runs a trigger that the owner has put on the table.
+// As the owner, so that a superuser never runs code that the owner has put on the table.
 void run_as_database_owner(const char* statement, std::initializer_list<Datum> arguments = {}) {
   Oid types[] = {INT4OID, BYTEAOID};
   Oid user = InvalidOid;
@@ -88,6 +89,63 @@ void run_as_database_owner(const char* statement, std::initializer_list<Datum> a
   SetUserIdAndSecContext(user, security);
 }
 
+// Any other role could read the next secret, or put another table in this one's place.
+void require_owners_own(const char* object, Oid role) {
+  if (has_privs_of_role(role, ROLE_PG_DATABASE_OWNER) && has_privs_of_role(database_owner(), role))
+    return;
+  ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+          errmsg("%s belongs to role \"%s\", and not to the database's owner", object,
+                 GetUserNameFromId(role, false)),
+          errdetail("A new secret goes only where the database's owner alone can read it."),
+          errhint("If a restore left it so, have a superuser give the schema and its table to "
+                  "pg_database_owner. If not, have the schema dropped."));
+}
+
+// Row security does not hold a trigger back, and any role with the right TRIGGER can have made it.
+void require_no_trigger(Relation table) {
+  for (int i = 0; table->trigdesc != nullptr && i < table->trigdesc->numtriggers; ++i) {
+    const Trigger& trigger = table->trigdesc->triggers[i];
+    if (trigger.tgisinternal) continue;
+    ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+            errmsg("table snowid_secrets.keys has a trigger, \"%s\"", trigger.tgname),
+            errdetail("It would see the new secret."), errhint("Drop the trigger."));
+  }
+}
+
+// Takes back the two rights that row security does not limit. Default privileges give them unasked.
+void revoke_unlimited_rights(Oid table) {
+  HeapTuple row = SearchSysCacheCopy1(RELOID, ObjectIdGetDatum(table));
+  bool has_no_grants = false;
+  const Datum grants = SysCacheGetAttr(RELOID, row, Anum_pg_class_relacl, &has_no_grants);
+  if (has_no_grants) return;
+  const char* statement = "REVOKE TRIGGER, TRUNCATE ON snowid_secrets.keys FROM PUBLIC";
+  Oid* roles = nullptr;
+  const int count = aclmembers(DatumGetAclP(grants), &roles);
+  for (int i = 0; i < count; ++i) {
+    if (roles[i] == owner_of(table)) continue;
+    statement = psprintf("%s, %s", statement, quote_identifier(GetUserNameFromId(roles[i], false)));
+  }
+  run_as_database_owner(psprintf("%s CASCADE", statement));
+}
+
+// Makes the schema and the table if they are missing. The lock keeps new triggers out.
+Relation open_keys_for_new_secret() {
+  if (!OidIsValid(get_namespace_oid("snowid_secrets", true)))
+    run_as_database_owner("CREATE SCHEMA snowid_secrets AUTHORIZATION pg_database_owner");
+  require_owners_own("schema snowid_secrets",
+                     GetSysCacheOid1(NAMESPACENAME, Anum_pg_namespace_nspowner,
+                                     CStringGetDatum("snowid_secrets")));
+  Relation table = open_keys(RowExclusiveLock);
+  if (table == nullptr) {
+    run_as_database_owner(kDefinition);
+    table = open_keys(RowExclusiveLock);
+  }
+  require_owners_own("table snowid_secrets.keys", table->rd_rel->relowner);
+  require_no_trigger(table);
+  revoke_unlimited_rights(RelationGetRelid(table));
+  return table;
+}
+
 }  // namespace
 
 void read_keys(Keyring& keyring) {
@@ -102,12 +160,9 @@ void read_keys(Keyring& keyring) {
 int add_key(const Secret& secret) {
   LockDatabaseObject(NamespaceRelationId, InvalidOid, 0, ExclusiveLock);  // callers take turns
   Keyring keyring{};
-  if (Relation table = open_keys(RowExclusiveLock)) {
-    read_keys(table, nullptr, keyring);
-    table_close(table, NoLock);
-  } else {
-    run_as_database_owner(kDefinition);
-  }
+  Relation table = open_keys_for_new_secret();
+  read_keys(table, nullptr, keyring);
+  table_close(table, NoLock);
   if (keyring.newest == kLastKeyNumber) {
     ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
             errmsg("there can be at most %d keys for public IDs", kLastKeyNumber));

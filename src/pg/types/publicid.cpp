@@ -14,6 +14,7 @@ struct View {
   TransactionId xmin;
   TransactionId xmax;
   uint32 running;
+  int32 running_below;  // subtransactions, among which a standby counts all that is running
   CommandId command;
   SubTransactionId subtransaction;
 
@@ -35,8 +36,8 @@ const Keyring& keys_for(FunctionCallInfo fcinfo) {
   std::optional<View> view;
   if (likely(ActiveSnapshotSet())) {
     const SnapshotData* snapshot = GetActiveSnapshot();
-    view = {snapshot->xmin, snapshot->xmax, snapshot->xcnt, snapshot->curcid,
-            GetCurrentSubTransactionId()};
+    view = {snapshot->xmin,    snapshot->xmax,   snapshot->xcnt,
+            snapshot->subxcnt, snapshot->curcid, GetCurrentSubTransactionId()};
   }
   if (unlikely(!view || view != kept.view)) {
     kept.view.reset();  // in case reading fails
