@@ -10,39 +10,93 @@ bool may_set(Oid sequence, Oid role) {
   return pg_class_aclcheck(sequence, role, ACL_UPDATE) == ACLCHECK_OK;
 }
 
-// Those who insert seldom have the right to setval. So it is enough that a table's owner has it,
-// and has put this call into a default.
-bool is_entrusted(Oid sequence, Oid function) {
-  if (may_set(sequence, GetUserId())) return true;
+// On the relation, or on any of its columns. It has no lock, and so may be gone.
+bool has_any(AclMode rights, Oid relation, Oid role) {
+  bool is_gone = false;
+  if (pg_class_aclcheck_ext(relation, role, rights, &is_gone) == ACLCHECK_OK) return true;
+  return !is_gone && pg_attribute_aclcheck_all(relation, role, rights, ACLMASK_ANY) == ACLCHECK_OK;
+}
+
+// The objects of one catalog that name a relation.
+List* users_of(Oid relation, Oid catalog) {
+  List* users = NIL;
   const ListCell* cell = nullptr;
   foreach (cell, catalog_rows(DependRelationId, DependReferenceIndexId,
                               {{Anum_pg_depend_refclassid, ObjectIdGetDatum(RelationRelationId)},
-                               {Anum_pg_depend_refobjid, ObjectIdGetDatum(sequence)}})) {
-    const auto* user =
+                               {Anum_pg_depend_refobjid, ObjectIdGetDatum(relation)}})) {
+    const auto* use =
         reinterpret_cast<Form_pg_depend>(GETSTRUCT(static_cast<HeapTuple>(lfirst(cell))));
-    if (user->classid != AttrDefaultRelationId) continue;
-    HeapTuple row = first_row(catalog_rows(AttrDefaultRelationId, AttrDefaultOidIndexId,
-                                           {{Anum_pg_attrdef_oid, ObjectIdGetDatum(user->objid)}}));
+    if (use->classid == catalog) users = lappend_oid(users, use->objid);
+  }
+  return users;
+}
+
+// A view or a rule writes with its owner's rights, but evaluates defaults as the user. So this goes
+// up through those whose owners may write to the relation below.
+bool may_write(Oid table, Oid role) {
+  List* reached = list_make1_oid(table);
+  for (int i = 0; i < list_length(reached); ++i) {
+    const Oid relation = list_nth_oid(reached, i);
+    const AclMode writes = ACL_INSERT | ACL_UPDATE | (relation == table ? 0 : ACL_DELETE);
+    if (has_any(writes, relation, role)) return true;
+    const ListCell* rule = nullptr;
+    foreach (rule, users_of(relation, RewriteRelationId)) {
+      HeapTuple row =
+          first_row(catalog_rows(RewriteRelationId, RewriteOidIndexId,
+                                 {{Anum_pg_rewrite_oid, ObjectIdGetDatum(lfirst_oid(rule))}}));
+      if (row == nullptr) continue;
+      const Oid above = reinterpret_cast<Form_pg_rewrite>(GETSTRUCT(row))->ev_class;
+      const Oid owner = GetSysCacheOid1(RELOID, Anum_pg_class_relowner, ObjectIdGetDatum(above));
+      if (has_any(writes, relation, owner)) reached = list_append_unique_oid(reached, above);
+    }
+  }
+  return false;
+}
+
+// Those who insert seldom have the right to setval. So it is enough that a table's owner has it,
+// has put this call into a default, and lets the role write to the table.
+bool is_entrusted(Oid sequence, Oid function, Oid role) {
+  const ListCell* user = nullptr;
+  foreach (user, users_of(sequence, AttrDefaultRelationId)) {
+    HeapTuple row =
+        first_row(catalog_rows(AttrDefaultRelationId, AttrDefaultOidIndexId,
+                               {{Anum_pg_attrdef_oid, ObjectIdGetDatum(lfirst_oid(user))}}));
     if (row == nullptr) continue;
     Node* call = strip_implicit_coercions(default_expression(row));
     const Oid table = reinterpret_cast<Form_pg_attrdef>(GETSTRUCT(row))->adrelid;
     if (IsA(call, FuncExpr) && castNode(FuncExpr, call)->funcid == function &&
-        may_set(sequence, owner_of(table)))
+        may_set(sequence, owner_of(table)) && may_write(table, role))
       return true;
   }
   return false;
 }
 
+// PL/pgSQL keeps a call site for a whole transaction, in which the role and its rights can change.
+struct Permit {
+  Oid sequence;
+  Oid role;
+  TimestampTz statement;
+
+  bool operator==(const Permit&) const = default;
+};
+
+void require_permit(FunctionCallInfo fcinfo, Oid sequence) {
+  void*& extra = fcinfo->flinfo->fn_extra;
+  if (extra == nullptr) extra = MemoryContextAllocZero(fcinfo->flinfo->fn_mcxt, sizeof(Permit));
+  const Permit needed{sequence, GetUserId(), GetCurrentStatementStartTimestamp()};
+  if (*static_cast<Permit*>(extra) == needed) return;
+
+  owner_of(sequence);  // fails if there is no such relation
+  if (!may_set(sequence, needed.role) &&
+      !is_entrusted(sequence, fcinfo->flinfo->fn_oid, needed.role))
+    aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_SEQUENCE, get_rel_name(sequence));
+  *static_cast<Permit*>(extra) = needed;
+}
+
 }  // namespace
 
 void report_through_sequence(FunctionCallInfo fcinfo, Oid sequence, int64_t id) {
-  void*& checked = fcinfo->flinfo->fn_extra;
-  if (checked != DatumGetPointer(ObjectIdGetDatum(sequence)) || checked == nullptr) {
-    owner_of(sequence);  // fails if there is no such relation
-    if (!is_entrusted(sequence, fcinfo->flinfo->fn_oid))
-      aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_SEQUENCE, get_rel_name(sequence));
-    checked = DatumGetPointer(ObjectIdGetDatum(sequence));
-  }
+  require_permit(fcinfo, sequence);
   nextval_internal(sequence, false);  // makes it the sequence that lastval() reads
   write_sequence(sequence, id);
 }

@@ -49,6 +49,7 @@ extern "C" {
 #include <catalog/pg_namespace.h>
 #include <catalog/pg_operator.h>
 #include <catalog/pg_proc.h>
+#include <catalog/pg_rewrite.h>
 #include <catalog/pg_statistic.h>
 #include <catalog/pg_type.h>
 #include <commands/sequence.h>
