@@ -28,7 +28,8 @@ MODULE_big = snowid
 
 from_source = $(patsubst $(SOURCE)/%,%,$(sort $(wildcard $(addprefix $(SOURCE)/,$(1)))))
 OBJS = $(patsubst %.cpp,%.o,$(call from_source,src/*/*.cpp src/*/*/*.cpp))
-UPDATES = $(notdir $(call from_source,src/sql/updates/*.sql))
+UPDATES = $(notdir $(call from_source,src/sql/updates/snowid--*.sql))
+DATA = $(call from_source,src/sql/released/snowid--*)
 DATA_built = snowid--$(EXTVERSION).sql $(UPDATES)
 REGRESS = $(basename $(notdir $(call from_source,sql/*.sql)))
 REGRESS_OPTS = --inputdir=$(SOURCE) --load-extension=snowid --encoding=UTF8
@@ -53,6 +54,6 @@ $(OBJS) $(OBJS:.o=.bc): $(wildcard $(SOURCE)/src/*/*.h $(SOURCE)/src/*/*/*.h) $(
 $(shell mkdir -p $(sort $(dir $(OBJS))))
 
 $(DATA_built): $(shell find $(SOURCE)/src/sql -type f)
-	$(SOURCE)/src/sql/assemble $(if $(filter $@,$(UPDATES)),updates/$@,install.sql) > $@
+	$(SOURCE)/src/sql/assemble native $(if $(filter $@,$(UPDATES)),updates/$@,load/extension.sql) > $@
 
 endif

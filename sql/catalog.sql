@@ -10,9 +10,9 @@ SELECT classid, objid FROM pg_depend
  WHERE deptype = 'e' AND refobjid = (SELECT oid FROM pg_extension WHERE extname = 'snowid');
 CREATE TEMP VIEW functions AS SELECT p.* FROM pg_proc p JOIN members ON (classid, objid) = (p.tableoid, p.oid);
 
--- Every function is immutable, strict and parallel safe, but for these.
+-- Every public function is immutable, strict and parallel safe, but for these.
 SELECT provolatile, proisstrict, proparallel, string_agg(DISTINCT proname::text, ' ' ORDER BY proname::text) AS names
-  FROM functions WHERE (provolatile, proisstrict, proparallel) <> ('i', true, 's')
+  FROM functions WHERE (provolatile, proisstrict, proparallel) <> ('i', true, 's') AND NOT proname ^@ '_snowid_'
  GROUP BY 1, 2, 3 ORDER BY 1, 2, 3;
 
 SELECT string_agg(DISTINCT proname::text, ' ' ORDER BY proname::text) AS leakproof FROM functions WHERE proleakproof;
@@ -25,6 +25,7 @@ SELECT DISTINCT proname AS also_in_pg_catalog FROM functions
 
 SELECT pg_describe_object(classid, objid, 0) AS without_comment FROM members
  WHERE classid::regclass IN ('pg_proc', 'pg_operator', 'pg_opclass', 'pg_class', 'pg_type')
+   AND strpos(pg_describe_object(classid, objid, 0), ' _snowid_') = 0
    AND NOT EXISTS (SELECT FROM pg_description WHERE (classoid, objoid) = (classid, objid))
    AND NOT EXISTS (SELECT FROM pg_type WHERE oid = objid AND (typelem <> 0 OR typrelid <> 0));
 

@@ -1,4 +1,5 @@
-\echo Use "CREATE EXTENSION snowid" to load this file. \quit
+-- The objects of the extension, in the order in which they are made. Both the install script and the
+-- update scripts load all of them: see load/reload.sql.
 
 \i native/planner.sql
 \i native/time_filters.sql
@@ -29,4 +30,4 @@
 \i native/key_info.sql
 \i native/publicid.sql
 \i native/portability.sql
-\i native/routines.sql
+\i common/routines.sql

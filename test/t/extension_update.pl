@@ -24,7 +24,7 @@ my $fresh = catalog_of('fresh');
 ok((grep { /CREATE FUNCTION public.flake_generate/ } @$fresh), 'the dump shows the members');
 
 my $versions = $server->session->handle->selectcol_arrayref(
-    q{SELECT version FROM pg_available_extension_versions WHERE name = 'snowid' AND NOT installed});
+    q{SELECT version FROM pg_available_extension_versions WHERE name = 'snowid' AND NOT installed AND trusted});
 ok((grep { $_ eq '0.1.0' } @$versions), 'there are older versions');
 for my $version (@$versions) {
     my $database = 'from_' . $version =~ s/\W/_/gr;

@@ -15,7 +15,7 @@ is($visitor->value($worker), 0, 'any role makes IDs');
 like($visitor->error($_), qr/^42501/, "but cannot $_")
   for 'SELECT snowid_set_worker_id(1)', 'SELECT snowflake_advance(1)', 'SELECT snowid_reset()',
   q{SELECT setval('snowid_counter_1', 0)}, q{SELECT setval('snowid_horizon', 0)},
-  'SELECT snowid_set_floor(0, true)';
+  'SELECT _snowid_set_floor(0, true)';
 $owner->run(
     'SELECT snowid_set_worker_id(5)',
     'CREATE TABLE calls (n bigserial, backend integer DEFAULT pg_backend_pid(), id bigint DEFAULT snowflake_generate(), ulid ulid DEFAULT ulid_generate(),'
@@ -60,7 +60,7 @@ my $locks = q{SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'};
 is($visitor->run('BEGIN', 'SELECT pg_sleep(0.002)', $worker)->value($locks),
     0, 'an open transaction holds no lock of the generator');
 $visitor->run('COMMIT', 'SET lock_timeout = 1');
-$owner->run('BEGIN', 'SELECT snowid_lock_counters(), pg_sleep(0.002)');
+$owner->run('BEGIN', 'SELECT _snowid_lock_counters(), pg_sleep(0.002)');
 $visitor->begin($worker);
 $server->session->wait_for(
     'SELECT count(*) = 1 FROM pg_locks WHERE NOT granted AND waitstart < now() - interval \'50 ms\''

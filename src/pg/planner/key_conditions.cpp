@@ -33,7 +33,7 @@ Expr* early_value(Rewrite rewrite, const TimeFilter& filter, Expr* value, Edge e
   const Datum infinity = TimestampTzGetDatum(edge == Edge::lowest ? DT_NOBEGIN : DT_NOEND);
   Const* otherwise =
       makeConst(TIMESTAMPTZOID, -1, InvalidOid, sizeof(TimestampTz), infinity, false, true);
-  return call_sibling(filter.call, "snowid_shift",
+  return call_sibling(filter.call, "_snowid_shift",
                       list_make4(early_value(rewrite, filter, shift->time, edge), shift->interval,
                                  shift->times, otherwise));
 }
@@ -196,8 +196,9 @@ void add_key_conditions_to_branch(PlannerInfo* root, const RelOptInfo* branch) {
     if (contain_subplans(as_node(outer->clause))) continue;
     const FuncExpr* call =
         compared_call(root, adjust_appendrel_attrs(root, as_node(outer->clause), 1, &link));
-    Expr* wrapped =
-        call != nullptr ? call_sibling(call, "snowid_bounded", list_make1(outer->clause)) : nullptr;
+    Expr* wrapped = call != nullptr
+                        ? call_sibling(call, "_snowid_bounded", list_make1(outer->clause))
+                        : nullptr;
     if (wrapped != nullptr) lfirst(cell) = with_clause(outer, wrapped);
   }
 }

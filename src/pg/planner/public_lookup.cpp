@@ -64,7 +64,7 @@ Expr* key_equality(const PublicLookup& lookup) {
   if (!can_encode(lookup)) return nullptr;
   const Oid key_type = getBaseType(exprType(as_node(lookup.key)));
   const bool is_uuid = key_type == UUIDOID;
-  const char* decoder = psprintf("%s%s", lookup.is_list ? "snowid_decode_each" : "publicid_decode",
+  const char* decoder = psprintf("%s%s", lookup.is_list ? "_snowid_decode_each" : "publicid_decode",
                                  is_uuid ? "_uuid" : "");
   Expr* decoded =
       call_sibling(lookup.call, decoder, list_make2(lookup.value, lsecond(lookup.call->args)));

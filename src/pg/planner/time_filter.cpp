@@ -69,7 +69,7 @@ Expr* text_constant(const char* value) {
 Expr* instant_of(const TimeFilter& filter, Expr* value, bool just_before) {
   if (value == nullptr || (!just_before && exprType(as_node(value)) == TIMESTAMPTZOID))
     return value;
-  return call_sibling(filter.call, "snowid_instant",
+  return call_sibling(filter.call, "_snowid_instant",
                       list_make2(value, makeBoolConst(just_before, false)));
 }
 
@@ -142,14 +142,14 @@ Expr* time_bound(const TimeFilter& filter, Expr* value, Edge edge) {
   // Without the step back, "< midnight" would reach one tick into the next day's partition.
   if (!filter.calendar) return instant_of(filter, value, filter.strategy == BTLessStrategyNumber);
   return call_sibling(filter.call,
-                      edge == Edge::lowest ? "snowid_calendar_first" : "snowid_calendar_last",
+                      edge == Edge::lowest ? "_snowid_calendar_first" : "_snowid_calendar_last",
                       calendar_arguments(filter, *filter.calendar, value));
 }
 
 Expr* quick_test(const TimeFilter& filter) {
   if (!filter.calendar) return nullptr;
   return call_sibling(
-      filter.call, "snowid_calendar_holds",
+      filter.call, "_snowid_calendar_holds",
       lappend(calendar_arguments(filter, *filter.calendar, filter.value), filter.call));
 }
 

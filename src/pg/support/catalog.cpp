@@ -1,6 +1,17 @@
 #include "pg/support/catalog.h"
 
 namespace snowid {
+namespace {
+
+// Anyone could have made a function with a name that this database's version lacks, but not in C.
+Oid find_c_function(const char* name, const oidvector* signature, Oid schema) {
+  const Oid function = GetSysCacheOid3(PROCNAMEARGSNSP, Anum_pg_proc_oid, CStringGetDatum(name),
+                                       PointerGetDatum(signature), ObjectIdGetDatum(schema));
+  const Oid language = GetSysCacheOid1(PROCOID, Anum_pg_proc_prolang, ObjectIdGetDatum(function));
+  return language == ClanguageId ? function : InvalidOid;
+}
+
+}  // namespace
 
 List* catalog_rows(Oid catalog, Oid index, std::initializer_list<CatalogKey> wanted) {
   ScanKeyData keys[2];
@@ -47,15 +58,13 @@ Expr* call_sibling(const FuncExpr* sibling, const char* name, List* arguments) {
     if (nth_node(arguments, i) == nullptr) return nullptr;
     types[i] = getBaseType(exprType(nth_node(arguments, i)));
   }
-  const Oid function =
-      GetSysCacheOid3(PROCNAMEARGSNSP, Anum_pg_proc_oid, CStringGetDatum(name),
-                      PointerGetDatum(buildoidvector(types, list_length(arguments))),
-                      ObjectIdGetDatum(get_func_namespace(sibling->funcid)));
-  // Before an update, anyone could have made a function with one of the newer names, but not in C.
-  if (!OidIsValid(function) ||
-      GetSysCacheOid1(PROCOID, Anum_pg_proc_prolang, ObjectIdGetDatum(function)) != ClanguageId ||
-      !may_execute(function))
-    return nullptr;
+  const oidvector* signature = buildoidvector(types, list_length(arguments));
+  const Oid schema = get_func_namespace(sibling->funcid);
+  Oid function = find_c_function(name, signature, schema);
+  // Up to 0.2.0, internal names had no leading underscore.
+  if (!OidIsValid(function) && name[0] == '_')
+    function = find_c_function(name + 1, signature, schema);
+  if (!OidIsValid(function) || !may_execute(function)) return nullptr;
   return &makeFuncExpr(function, get_func_rettype(function),
                        static_cast<List*>(copyObjectImpl(arguments)), InvalidOid, InvalidOid,
                        COERCE_EXPLICIT_CALL)

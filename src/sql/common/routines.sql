@@ -1,4 +1,5 @@
 -- What both editions share, in the order in which it is made.
+\i common/leaves.sql
 \i common/keys.sql
 \i common/dependents/trimmings.sql
 \i common/dependents/definitions.sql

@@ -1,25 +1,25 @@
 -- BRIN's own support functions, for indexes on a domain too: see brin.cpp.
 
-CREATE FUNCTION snowid_brin_minmax_add_value(internal, internal, internal, internal) RETURNS boolean
-  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION snowid_brin_minmax_add_value IS 'BRIN support';
+CREATE FUNCTION _snowid_brin_minmax_add_value(internal, internal, internal, internal) RETURNS boolean
+  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_brin_minmax_add_value';
+COMMENT ON FUNCTION _snowid_brin_minmax_add_value IS 'BRIN support';
 
-CREATE FUNCTION snowid_brin_minmax_consistent(internal, internal, internal) RETURNS boolean
-  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION snowid_brin_minmax_consistent IS 'BRIN support';
+CREATE FUNCTION _snowid_brin_minmax_consistent(internal, internal, internal) RETURNS boolean
+  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_brin_minmax_consistent';
+COMMENT ON FUNCTION _snowid_brin_minmax_consistent IS 'BRIN support';
 
-CREATE FUNCTION snowid_brin_minmax_union(internal, internal, internal) RETURNS boolean
-  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION snowid_brin_minmax_union IS 'BRIN support';
+CREATE FUNCTION _snowid_brin_minmax_union(internal, internal, internal) RETURNS boolean
+  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_brin_minmax_union';
+COMMENT ON FUNCTION _snowid_brin_minmax_union IS 'BRIN support';
 
-CREATE FUNCTION snowid_brin_minmax_multi_add_value(internal, internal, internal, internal) RETURNS boolean
-  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION snowid_brin_minmax_multi_add_value IS 'BRIN support';
+CREATE FUNCTION _snowid_brin_minmax_multi_add_value(internal, internal, internal, internal) RETURNS boolean
+  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_brin_minmax_multi_add_value';
+COMMENT ON FUNCTION _snowid_brin_minmax_multi_add_value IS 'BRIN support';
 
-CREATE FUNCTION snowid_brin_minmax_multi_consistent(internal, internal, internal, integer) RETURNS boolean
-  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION snowid_brin_minmax_multi_consistent IS 'BRIN support';
+CREATE FUNCTION _snowid_brin_minmax_multi_consistent(internal, internal, internal, integer) RETURNS boolean
+  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_brin_minmax_multi_consistent';
+COMMENT ON FUNCTION _snowid_brin_minmax_multi_consistent IS 'BRIN support';
 
-CREATE FUNCTION snowid_brin_minmax_multi_union(internal, internal, internal) RETURNS boolean
-  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION snowid_brin_minmax_multi_union IS 'BRIN support';
+CREATE FUNCTION _snowid_brin_minmax_multi_union(internal, internal, internal) RETURNS boolean
+  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_brin_minmax_multi_union';
+COMMENT ON FUNCTION _snowid_brin_minmax_multi_union IS 'BRIN support';

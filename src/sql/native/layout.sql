@@ -29,14 +29,14 @@ COMMENT ON TYPE snowflake_layout IS 'how a Snowflake divides its bits: a preset 
 CREATE CAST (text AS snowflake_layout) WITH INOUT AS IMPLICIT;
 CREATE CAST (varchar AS snowflake_layout) WITH INOUT AS IMPLICIT;
 
-CREATE FUNCTION snowid_presets()
+CREATE FUNCTION _snowid_presets()
   RETURNS TABLE (
     name text, epoch timestamptz, tick interval, time_bits integer, worker_bits integer,
     sequence_bits integer, last_date timestamptz, ids_per_second bigint, shortid_length integer,
     description text)
   IMMUTABLE STRICT PARALLEL SAFE ROWS 15 LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_presets';
-COMMENT ON FUNCTION snowid_presets() IS 'internal: the rows of snowflake_layouts';
+COMMENT ON FUNCTION _snowid_presets() IS 'internal: the rows of snowflake_layouts';
 
-CREATE VIEW snowflake_layouts AS SELECT * FROM snowid_presets();
+CREATE VIEW snowflake_layouts AS SELECT * FROM _snowid_presets();
 COMMENT ON VIEW snowflake_layouts IS 'the preset layouts';
 GRANT SELECT ON snowflake_layouts TO PUBLIC;

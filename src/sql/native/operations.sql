@@ -7,14 +7,14 @@ SELECT pg_catalog.pg_extension_config_dump('snowid_horizon', '');
 GRANT SELECT ON SEQUENCE snowid_horizon TO PUBLIC;
 GRANT UPDATE ON SEQUENCE snowid_horizon TO pg_database_owner;
 
-CREATE FUNCTION snowid_read_status(
+CREATE FUNCTION _snowid_read_status(
     OUT worker_id bigint, OUT worker_id_source text, OUT last_issued_at timestamptz,
     OUT horizon timestamptz, OUT drift interval, OUT overflow_waits bigint, OUT clock_waits bigint,
     OUT refusals bigint)
   VOLATILE STRICT PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_read_status';
-COMMENT ON FUNCTION snowid_read_status() IS 'internal: the row of snowid_status';
+COMMENT ON FUNCTION _snowid_read_status() IS 'internal: the row of snowid_status';
 
-CREATE VIEW snowid_status AS SELECT * FROM snowid_read_status();
+CREATE VIEW snowid_status AS SELECT * FROM _snowid_read_status();
 COMMENT ON VIEW snowid_status IS 'the state of the Snowflake and Flake generator';
 GRANT SELECT ON snowid_status TO PUBLIC;
 

@@ -8,6 +8,6 @@ CREATE FUNCTION ulid_to_uuid(id ulid) RETURNS uuid
   IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_ulid_to_uuid';
 COMMENT ON FUNCTION ulid_to_uuid(ulid) IS 'the same 16 bytes as a uuid';
 
-CREATE FUNCTION snowid_max_drift() RETURNS interval
-  STABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION snowid_max_drift() IS 'internal: snowid.max_drift';
+CREATE FUNCTION _snowid_max_drift() RETURNS interval
+  STABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_max_drift';
+COMMENT ON FUNCTION _snowid_max_drift() IS 'internal: snowid.max_drift';

@@ -9,11 +9,11 @@ CREATE FUNCTION publicid_add_key(secret bytea) RETURNS integer
 COMMENT ON FUNCTION publicid_add_key(bytea) IS 'add this secret for public IDs, and give its number';
 
 CREATE FUNCTION publicid_encode(id bigint, prefix text) RETURNS text
-  STABLE STRICT PARALLEL SAFE COST 5 SUPPORT snowid_planner_support LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_publicid_encode';
+  STABLE STRICT PARALLEL SAFE COST 5 SUPPORT _snowid_planner_support LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_publicid_encode';
 COMMENT ON FUNCTION publicid_encode(bigint, text) IS 'a bigint as a public ID, under the newest key';
 
 CREATE FUNCTION publicid_encode(id uuid, prefix text) RETURNS text
-  STABLE STRICT PARALLEL SAFE COST 5 SUPPORT snowid_planner_support LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_publicid_encode_uuid';
+  STABLE STRICT PARALLEL SAFE COST 5 SUPPORT _snowid_planner_support LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_publicid_encode_uuid';
 COMMENT ON FUNCTION publicid_encode(uuid, text) IS 'a uuid as a public ID, under the newest key';
 
 CREATE FUNCTION publicid_decode(id text, prefix text) RETURNS bigint
@@ -24,10 +24,10 @@ CREATE FUNCTION publicid_decode_uuid(id text, prefix text) RETURNS uuid
   STABLE STRICT PARALLEL SAFE COST 5 LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_publicid_decode_uuid';
 COMMENT ON FUNCTION publicid_decode_uuid(text, text) IS 'the uuid of a public ID; NULL if it is malformed';
 
-CREATE FUNCTION snowid_decode_each(ids text[], prefix text) RETURNS bigint[]
-  STABLE STRICT PARALLEL SAFE COST 5 LANGUAGE c AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION snowid_decode_each(text[], text) IS 'internal: the keys for a list of public IDs';
+CREATE FUNCTION _snowid_decode_each(ids text[], prefix text) RETURNS bigint[]
+  STABLE STRICT PARALLEL SAFE COST 5 LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_decode_each';
+COMMENT ON FUNCTION _snowid_decode_each(text[], text) IS 'internal: the keys for a list of public IDs';
 
-CREATE FUNCTION snowid_decode_each_uuid(ids text[], prefix text) RETURNS uuid[]
-  STABLE STRICT PARALLEL SAFE COST 5 LANGUAGE c AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION snowid_decode_each_uuid(text[], text) IS 'internal: the keys for a list of public IDs';
+CREATE FUNCTION _snowid_decode_each_uuid(ids text[], prefix text) RETURNS uuid[]
+  STABLE STRICT PARALLEL SAFE COST 5 LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_decode_each_uuid';
+COMMENT ON FUNCTION _snowid_decode_each_uuid(text[], text) IS 'internal: the keys for a list of public IDs';

@@ -15,7 +15,7 @@ COMMENT ON FUNCTION snowflake_currval() IS 'the last Snowflake of this session';
 
 CREATE FUNCTION snowflake_decode(id bigint,
     OUT created_at timestamptz, OUT worker_id bigint, OUT sequence integer)
-  IMMUTABLE STRICT PARALLEL SAFE SUPPORT snowid_planner_support
+  IMMUTABLE STRICT PARALLEL SAFE SUPPORT _snowid_planner_support
   LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_decode';
 COMMENT ON FUNCTION snowflake_decode(bigint) IS 'the parts of a Snowflake';
 
@@ -26,18 +26,18 @@ COMMENT ON FUNCTION snowflake_decode(bigint, snowflake_layout) IS
   'the parts of a Snowflake, in a layout';
 
 CREATE FUNCTION snowflake_timestamp(id bigint) RETURNS timestamptz
-  IMMUTABLE STRICT PARALLEL SAFE SUPPORT snowid_planner_support
+  IMMUTABLE STRICT PARALLEL SAFE SUPPORT _snowid_planner_support
   LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_timestamp';
 COMMENT ON FUNCTION snowflake_timestamp(bigint) IS 'the time of a Snowflake';
 
 CREATE FUNCTION snowflake_timestamp(id bigint, layout snowflake_layout) RETURNS timestamptz
-  IMMUTABLE STRICT PARALLEL SAFE SUPPORT snowid_planner_support
+  IMMUTABLE STRICT PARALLEL SAFE SUPPORT _snowid_planner_support
   LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_timestamp';
 COMMENT ON FUNCTION snowflake_timestamp(bigint, snowflake_layout) IS
   'the time of a Snowflake, in a layout';
 
 CREATE FUNCTION snowflake_min(t timestamptz) RETURNS bigint
-  IMMUTABLE STRICT PARALLEL SAFE SUPPORT snowid_planner_support
+  IMMUTABLE STRICT PARALLEL SAFE SUPPORT _snowid_planner_support
   LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_min';
 COMMENT ON FUNCTION snowflake_min(timestamptz) IS 'the lowest Snowflake of a time';
 
@@ -47,7 +47,7 @@ COMMENT ON FUNCTION snowflake_min(timestamptz, snowflake_layout) IS
   'the lowest Snowflake of a time, in a layout';
 
 CREATE FUNCTION snowflake_max(t timestamptz) RETURNS bigint
-  IMMUTABLE STRICT PARALLEL SAFE SUPPORT snowid_planner_support
+  IMMUTABLE STRICT PARALLEL SAFE SUPPORT _snowid_planner_support
   LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_max';
 COMMENT ON FUNCTION snowflake_max(timestamptz) IS 'the highest Snowflake of a time';
 

@@ -46,73 +46,73 @@ CREATE CAST (snowflake AS numeric) WITH INOUT AS ASSIGNMENT;
 -- The rest is min() and max(). snowflake_extremes.cpp explains the stand-in operators and the
 -- initial state.
 
-CREATE FUNCTION snowflake_lt(snowflake, snowflake) RETURNS boolean
+CREATE FUNCTION _snowid_snowflake_lt(snowflake, snowflake) RETURNS boolean
   IMMUTABLE STRICT PARALLEL SAFE LANGUAGE internal AS 'int8lt';
-COMMENT ON FUNCTION snowflake_lt(snowflake, snowflake) IS 'implements ~<~';
-CREATE OPERATOR ~<~ (FUNCTION = snowflake_lt, LEFTARG = snowflake, RIGHTARG = snowflake);
+COMMENT ON FUNCTION _snowid_snowflake_lt(snowflake, snowflake) IS 'implements ~<~';
+CREATE OPERATOR ~<~ (FUNCTION = _snowid_snowflake_lt, LEFTARG = snowflake, RIGHTARG = snowflake);
 COMMENT ON OPERATOR ~<~ (snowflake, snowflake) IS 'internal: stands in for <';
 
-CREATE FUNCTION snowflake_le(snowflake, snowflake) RETURNS boolean
+CREATE FUNCTION _snowid_snowflake_le(snowflake, snowflake) RETURNS boolean
   IMMUTABLE STRICT PARALLEL SAFE LANGUAGE internal AS 'int8le';
-COMMENT ON FUNCTION snowflake_le(snowflake, snowflake) IS 'implements ~<=~';
-CREATE OPERATOR ~<=~ (FUNCTION = snowflake_le, LEFTARG = snowflake, RIGHTARG = snowflake);
+COMMENT ON FUNCTION _snowid_snowflake_le(snowflake, snowflake) IS 'implements ~<=~';
+CREATE OPERATOR ~<=~ (FUNCTION = _snowid_snowflake_le, LEFTARG = snowflake, RIGHTARG = snowflake);
 COMMENT ON OPERATOR ~<=~ (snowflake, snowflake) IS 'internal: stands in for <=';
 
-CREATE FUNCTION snowflake_eq(snowflake, snowflake) RETURNS boolean
+CREATE FUNCTION _snowid_snowflake_eq(snowflake, snowflake) RETURNS boolean
   IMMUTABLE STRICT PARALLEL SAFE LANGUAGE internal AS 'int8eq';
-COMMENT ON FUNCTION snowflake_eq(snowflake, snowflake) IS 'implements ~=~';
-CREATE OPERATOR ~=~ (FUNCTION = snowflake_eq, LEFTARG = snowflake, RIGHTARG = snowflake);
+COMMENT ON FUNCTION _snowid_snowflake_eq(snowflake, snowflake) IS 'implements ~=~';
+CREATE OPERATOR ~=~ (FUNCTION = _snowid_snowflake_eq, LEFTARG = snowflake, RIGHTARG = snowflake);
 COMMENT ON OPERATOR ~=~ (snowflake, snowflake) IS 'internal: stands in for =';
 
-CREATE FUNCTION snowflake_ge(snowflake, snowflake) RETURNS boolean
+CREATE FUNCTION _snowid_snowflake_ge(snowflake, snowflake) RETURNS boolean
   IMMUTABLE STRICT PARALLEL SAFE LANGUAGE internal AS 'int8ge';
-COMMENT ON FUNCTION snowflake_ge(snowflake, snowflake) IS 'implements ~>=~';
-CREATE OPERATOR ~>=~ (FUNCTION = snowflake_ge, LEFTARG = snowflake, RIGHTARG = snowflake);
+COMMENT ON FUNCTION _snowid_snowflake_ge(snowflake, snowflake) IS 'implements ~>=~';
+CREATE OPERATOR ~>=~ (FUNCTION = _snowid_snowflake_ge, LEFTARG = snowflake, RIGHTARG = snowflake);
 COMMENT ON OPERATOR ~>=~ (snowflake, snowflake) IS 'internal: stands in for >=';
 
-CREATE FUNCTION snowflake_gt(snowflake, snowflake) RETURNS boolean
+CREATE FUNCTION _snowid_snowflake_gt(snowflake, snowflake) RETURNS boolean
   IMMUTABLE STRICT PARALLEL SAFE LANGUAGE internal AS 'int8gt';
-COMMENT ON FUNCTION snowflake_gt(snowflake, snowflake) IS 'implements ~>~';
-CREATE OPERATOR ~>~ (FUNCTION = snowflake_gt, LEFTARG = snowflake, RIGHTARG = snowflake);
+COMMENT ON FUNCTION _snowid_snowflake_gt(snowflake, snowflake) IS 'implements ~>~';
+CREATE OPERATOR ~>~ (FUNCTION = _snowid_snowflake_gt, LEFTARG = snowflake, RIGHTARG = snowflake);
 COMMENT ON OPERATOR ~>~ (snowflake, snowflake) IS 'internal: stands in for >';
 
-CREATE FUNCTION snowflake_cmp(snowflake, snowflake) RETURNS integer
+CREATE FUNCTION _snowid_snowflake_cmp(snowflake, snowflake) RETURNS integer
   IMMUTABLE STRICT PARALLEL SAFE LANGUAGE internal AS 'btint8cmp';
-COMMENT ON FUNCTION snowflake_cmp(snowflake, snowflake) IS 'B-tree support';
+COMMENT ON FUNCTION _snowid_snowflake_cmp(snowflake, snowflake) IS 'B-tree support';
 
 CREATE OPERATOR CLASS snowflake_extremes_ops FOR TYPE snowflake USING btree AS
   OPERATOR 1 ~<~, OPERATOR 2 ~<=~, OPERATOR 3 ~=~, OPERATOR 4 ~>=~, OPERATOR 5 ~>~,
-  FUNCTION 1 snowflake_cmp(snowflake, snowflake);
+  FUNCTION 1 _snowid_snowflake_cmp(snowflake, snowflake);
 COMMENT ON OPERATOR CLASS snowflake_extremes_ops USING btree IS 'internal: not for indexes';
 
-CREATE FUNCTION snowflake_extreme(snowflake) RETURNS snowflake
+CREATE FUNCTION _snowid_snowflake_extreme(snowflake) RETURNS snowflake
   IMMUTABLE PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_extreme';
-COMMENT ON FUNCTION snowflake_extreme(snowflake) IS 'aggregate support';
+COMMENT ON FUNCTION _snowid_snowflake_extreme(snowflake) IS 'aggregate support';
 
-CREATE FUNCTION snowflake_min_step(snowflake, snowflake) RETURNS snowflake
+CREATE FUNCTION _snowid_snowflake_min_step(snowflake, snowflake) RETURNS snowflake
   IMMUTABLE PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_min_step';
-COMMENT ON FUNCTION snowflake_min_step(snowflake, snowflake) IS 'aggregate support';
+COMMENT ON FUNCTION _snowid_snowflake_min_step(snowflake, snowflake) IS 'aggregate support';
 
-CREATE FUNCTION snowflake_min_combine(snowflake, snowflake) RETURNS snowflake
+CREATE FUNCTION _snowid_snowflake_min_combine(snowflake, snowflake) RETURNS snowflake
   IMMUTABLE PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_min_combine';
-COMMENT ON FUNCTION snowflake_min_combine(snowflake, snowflake) IS 'aggregate support';
+COMMENT ON FUNCTION _snowid_snowflake_min_combine(snowflake, snowflake) IS 'aggregate support';
 
 CREATE AGGREGATE min(snowflake) (
-  STYPE = snowflake, INITCOND = '-9223372036854775808', SFUNC = snowflake_min_step,
-  COMBINEFUNC = snowflake_min_combine, FINALFUNC = snowflake_extreme, SORTOP = ~<~, PARALLEL = SAFE
+  STYPE = snowflake, INITCOND = '-9223372036854775808', SFUNC = _snowid_snowflake_min_step,
+  COMBINEFUNC = _snowid_snowflake_min_combine, FINALFUNC = _snowid_snowflake_extreme, SORTOP = ~<~, PARALLEL = SAFE
 );
 COMMENT ON AGGREGATE min(snowflake) IS 'the lowest snowflake';
 
-CREATE FUNCTION snowflake_max_step(snowflake, snowflake) RETURNS snowflake
+CREATE FUNCTION _snowid_snowflake_max_step(snowflake, snowflake) RETURNS snowflake
   IMMUTABLE PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_max_step';
-COMMENT ON FUNCTION snowflake_max_step(snowflake, snowflake) IS 'aggregate support';
+COMMENT ON FUNCTION _snowid_snowflake_max_step(snowflake, snowflake) IS 'aggregate support';
 
-CREATE FUNCTION snowflake_max_combine(snowflake, snowflake) RETURNS snowflake
+CREATE FUNCTION _snowid_snowflake_max_combine(snowflake, snowflake) RETURNS snowflake
   IMMUTABLE PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_max_combine';
-COMMENT ON FUNCTION snowflake_max_combine(snowflake, snowflake) IS 'aggregate support';
+COMMENT ON FUNCTION _snowid_snowflake_max_combine(snowflake, snowflake) IS 'aggregate support';
 
 CREATE AGGREGATE max(snowflake) (
-  STYPE = snowflake, INITCOND = '-9223372036854775808', SFUNC = snowflake_max_step,
-  COMBINEFUNC = snowflake_max_combine, FINALFUNC = snowflake_extreme, SORTOP = ~>~, PARALLEL = SAFE
+  STYPE = snowflake, INITCOND = '-9223372036854775808', SFUNC = _snowid_snowflake_max_step,
+  COMBINEFUNC = _snowid_snowflake_max_combine, FINALFUNC = _snowid_snowflake_extreme, SORTOP = ~>~, PARALLEL = SAFE
 );
 COMMENT ON AGGREGATE max(snowflake) IS 'the highest snowflake';

@@ -26,7 +26,7 @@ ALTER OPERATOR FAMILY ulid_minmax_multi_ops USING brin ADD
 ALTER OPERATOR FAMILY ulid_bloom_ops USING brin ADD OPERATOR 1 = (ulid, uuid);
 
 CREATE FUNCTION ulid_timestamp(id uuid) RETURNS timestamptz
-  IMMUTABLE STRICT PARALLEL SAFE SUPPORT snowid_planner_support
+  IMMUTABLE STRICT PARALLEL SAFE SUPPORT _snowid_planner_support
   LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_ulid_timestamp';
 COMMENT ON FUNCTION ulid_timestamp(uuid) IS 'the time of a ULID stored as uuid';
 

@@ -9,7 +9,7 @@ CREATE FUNCTION uuidv7_generate(t timestamptz) RETURNS uuid
 COMMENT ON FUNCTION uuidv7_generate(timestamptz) IS 'a random UUIDv7 of a time';
 
 CREATE FUNCTION uuidv7_timestamp(id uuid) RETURNS timestamptz
-  IMMUTABLE STRICT PARALLEL SAFE SUPPORT snowid_planner_support
+  IMMUTABLE STRICT PARALLEL SAFE SUPPORT _snowid_planner_support
   LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_uuidv7_timestamp';
 COMMENT ON FUNCTION uuidv7_timestamp(uuid) IS 'the time of a UUIDv7, or NULL';
 

@@ -20,8 +20,12 @@ BEGIN ATOMIC
     SELECT classoid, objoid, CASE classoid WHEN 'pg_operator'::regclass THEN '[<=>]+ \([^)]*(ulid|ksuid)' ELSE
              coalesce((SELECT proname::text FROM pg_proc WHERE (tableoid, oid) = (classoid, objoid)),
                       (pg_identify_object(classoid, objoid, 0)).name) || '[ (]' END AS name
-      FROM pg_description WHERE description ^@ 'snowid: '
-       AND NOT EXISTS (SELECT FROM pg_aggregate WHERE (classoid, objoid) = ('pg_proc'::regclass, aggfnoid))
+      FROM (SELECT classoid, objoid FROM pg_description WHERE description ^@ 'snowid: '
+            UNION SELECT tableoid, oid FROM pg_proc
+                   WHERE pronamespace = '@home@'::regnamespace AND proname ^@ '_snowid_'
+            UNION SELECT tableoid, oid FROM pg_type
+                   WHERE typnamespace = '@home@'::regnamespace AND typname ^@ '_snowid_') AS marked
+     WHERE NOT EXISTS (SELECT FROM pg_aggregate WHERE (classoid, objoid) = ('pg_proc'::regclass, aggfnoid))
   )
   SELECT format('^[0-9]+; %s %s ', classoid, objoid) FROM own
   UNION SELECT format('^[0-9]+; 0 0 (COMMENT|ACL) .* [A-Z]+ %s', name) FROM own

@@ -1,7 +1,7 @@
 -- Which IDs a column holds, from the expression tree of its default, as the catalog prints that.
 
 -- Our own domains count as base types.
-CREATE FUNCTION @home@.snowid_base_type(type oid) RETURNS regtype STABLE
+CREATE FUNCTION @home@._snowid_base_type(type oid) RETURNS regtype STABLE
 BEGIN ATOMIC
   WITH RECURSIVE chain (oid, depth) AS (
     SELECT type, 0
@@ -12,10 +12,10 @@ BEGIN ATOMIC
   )
   SELECT oid FROM chain ORDER BY depth DESC LIMIT 1;
 END;
-COMMENT ON FUNCTION @home@.snowid_base_type IS 'internal: the type under a domain';
+COMMENT ON FUNCTION @home@._snowid_base_type IS 'internal: the type under a domain';
 
 -- Only for a tree with one generator, and no operator that could change its result.
-CREATE FUNCTION @home@.snowid_generator_in(tree text, OUT format text, OUT layout @home@.snowflake_layout) STABLE STRICT
+CREATE FUNCTION @home@._snowid_generator_in(tree text, OUT format text, OUT layout @home@.snowflake_layout) STABLE STRICT
 BEGIN ATOMIC
   SELECT min(kind), CASE WHEN min(kind) NOT IN ('snowflake', 'shortid') THEN NULL WHEN min(p.pronargs) = 0 THEN 'default' ELSE (
            -- The first argument, if it is a constant: its bytes follow four for its length.
@@ -28,17 +28,17 @@ BEGIN ATOMIC
    WHERE kind IS NOT NULL AND p.pronamespace = (SELECT typnamespace FROM pg_type WHERE oid = pg_typeof(NULL::@home@.ulid))
   HAVING count(*) = 1 AND tree !~ '\{OPEXPR';
 END;
-COMMENT ON FUNCTION @home@.snowid_generator_in IS 'internal: the generator that a default calls';
+COMMENT ON FUNCTION @home@._snowid_generator_in IS 'internal: the generator that a default calls';
 
 CREATE FUNCTION @home@.snowid_key_info(relation regclass, column_name text, OUT type regtype, OUT format text, OUT layout @home@.snowflake_layout)
 STABLE STRICT
 BEGIN ATOMIC
-  SELECT @home@.snowid_refuse('42703', format('column "%s" of relation %s does not exist', left(column_name, 100), relation), 'It has no such column.')
+  SELECT @home@._snowid_refuse('42703', format('column "%s" of relation %s does not exist', left(column_name, 100), relation), 'It has no such column.')
     FROM pg_class WHERE oid = relation
      AND NOT EXISTS (SELECT FROM pg_attribute WHERE (attrelid, attname) = (relation, column_name::name) AND attnum > 0);
   -- The column's default, or else its domain's, or else that of the partition's parent.
-  SELECT @home@.snowid_base_type(a.atttypid), made.format, made.layout
-    FROM pg_attribute a, @home@.snowid_generator_in(coalesce(
+  SELECT @home@._snowid_base_type(a.atttypid), made.format, made.layout
+    FROM pg_attribute a, @home@._snowid_generator_in(coalesce(
            (SELECT adbin::text FROM pg_attrdef WHERE (adrelid, adnum) = (a.attrelid, a.attnum)),
            (SELECT typdefaultbin::text FROM pg_type WHERE oid = a.atttypid),
            (SELECT (SELECT adbin::text FROM pg_attrdef JOIN pg_attribute p ON (p.attrelid, p.attnum) = (adrelid, adnum)

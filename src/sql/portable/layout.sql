@@ -1,57 +1,56 @@
 -- The domain snowflake_layout, and its presets.
 
-CREATE TYPE @home@.snowid_bits AS (
+CREATE TYPE @home@._snowid_bits AS (
   epoch_ms bigint, last_ms bigint, tick_ms integer, time_bits integer, worker_bits integer, sequence_bits integer,
   worker_shift integer, sequence_shift integer, time_shift integer
 );
-COMMENT ON TYPE @home@.snowid_bits IS 'internal: a layout, taken apart';
 
 -- A layout ends where bigint turns negative or timestamptz ends, if its time bits last longer.
-CREATE FUNCTION @home@.snowid_bits_of(epoch_ms bigint, tick_ms integer, time_bits integer, worker_bits integer, sequence_bits integer,
-                                      sequence_first boolean DEFAULT false) RETURNS @home@.snowid_bits IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION @home@._snowid_bits_of(epoch_ms bigint, tick_ms integer, time_bits integer, worker_bits integer, sequence_bits integer,
+                                      sequence_first boolean DEFAULT false) RETURNS @home@._snowid_bits IMMUTABLE PARALLEL SAFE
 RETURN (epoch_ms, least(epoch_ms + tick_ms * 2::numeric ^ least(time_bits, 63 - worker_bits - sequence_bits) - 1, 9224318015999999),
         tick_ms, time_bits, worker_bits, sequence_bits, CASE WHEN sequence_first THEN 0 ELSE sequence_bits END,
-        CASE WHEN sequence_first THEN worker_bits ELSE 0 END, worker_bits + sequence_bits)::@home@.snowid_bits;
-COMMENT ON FUNCTION @home@.snowid_bits_of IS 'internal: works out the shifts of a layout';
+        CASE WHEN sequence_first THEN worker_bits ELSE 0 END, worker_bits + sequence_bits)::@home@._snowid_bits;
+COMMENT ON FUNCTION @home@._snowid_bits_of IS 'internal: works out the shifts of a layout';
 
-CREATE FUNCTION @home@.snowid_preset(name text) RETURNS @home@.snowid_bits IMMUTABLE PARALLEL SAFE
+CREATE FUNCTION @home@._snowid_preset(name text) RETURNS @home@._snowid_bits IMMUTABLE PARALLEL SAFE
 RETURN CASE name
-  WHEN 'default' THEN @home@.snowid_bits_of(1735689600000, 1, 41, 10, 12)
-  WHEN 'js53' THEN @home@.snowid_bits_of(1735689600000, 1, 41, 4, 8)
-  WHEN 'twitter' THEN @home@.snowid_bits_of(1288834974657, 1, 41, 10, 12)
-  WHEN 'discord' THEN @home@.snowid_bits_of(1420070400000, 1, 42, 10, 12)
-  WHEN 'instagram' THEN @home@.snowid_bits_of(1314220021721, 1, 41, 13, 10)
-  WHEN 'sonyflake' THEN @home@.snowid_bits_of(1409529600000, 10, 39, 16, 8, true)
-  WHEN 'mastodon' THEN @home@.snowid_bits_of(0, 1, 48, 0, 16)
-  WHEN 'pgedge' THEN @home@.snowid_bits_of(1672531200000, 1, 41, 10, 12)
-  WHEN 'pg_snowid' THEN @home@.snowid_bits_of(1704067200000, 1, 42, 10, 12)
-  WHEN 'tsid' THEN @home@.snowid_bits_of(1577836800000, 1, 42, 10, 12)
-  WHEN 'sanic10' THEN @home@.snowid_bits_of(1451606400000, 1, 41, 6, 12)
-  WHEN 'sanic9' THEN @home@.snowid_bits_of(1451606400000, 10, 38, 2, 13)
-  WHEN 'sanic8' THEN @home@.snowid_bits_of(1451606400000, 100, 34, 0, 13)
-  WHEN 'sanic7' THEN @home@.snowid_bits_of(1451606400000, 1000, 31, 0, 10)
-  WHEN 'sonyflake2' THEN @home@.snowid_bits_of(1735689600000, 10, 39, 16, 8, true)
+  WHEN 'default' THEN @home@._snowid_bits_of(1735689600000, 1, 41, 10, 12)
+  WHEN 'js53' THEN @home@._snowid_bits_of(1735689600000, 1, 41, 4, 8)
+  WHEN 'twitter' THEN @home@._snowid_bits_of(1288834974657, 1, 41, 10, 12)
+  WHEN 'discord' THEN @home@._snowid_bits_of(1420070400000, 1, 42, 10, 12)
+  WHEN 'instagram' THEN @home@._snowid_bits_of(1314220021721, 1, 41, 13, 10)
+  WHEN 'sonyflake' THEN @home@._snowid_bits_of(1409529600000, 10, 39, 16, 8, true)
+  WHEN 'mastodon' THEN @home@._snowid_bits_of(0, 1, 48, 0, 16)
+  WHEN 'pgedge' THEN @home@._snowid_bits_of(1672531200000, 1, 41, 10, 12)
+  WHEN 'pg_snowid' THEN @home@._snowid_bits_of(1704067200000, 1, 42, 10, 12)
+  WHEN 'tsid' THEN @home@._snowid_bits_of(1577836800000, 1, 42, 10, 12)
+  WHEN 'sanic10' THEN @home@._snowid_bits_of(1451606400000, 1, 41, 6, 12)
+  WHEN 'sanic9' THEN @home@._snowid_bits_of(1451606400000, 10, 38, 2, 13)
+  WHEN 'sanic8' THEN @home@._snowid_bits_of(1451606400000, 100, 34, 0, 13)
+  WHEN 'sanic7' THEN @home@._snowid_bits_of(1451606400000, 1000, 31, 0, 10)
+  WHEN 'sonyflake2' THEN @home@._snowid_bits_of(1735689600000, 10, 39, 16, 8, true)
 END;
-COMMENT ON FUNCTION @home@.snowid_preset IS 'internal: the layout of a name';
+COMMENT ON FUNCTION @home@._snowid_preset IS 'internal: the layout of a name';
 
-CREATE FUNCTION @home@.snowid_parse_description(typed text) RETURNS @home@.snowid_bits
+CREATE FUNCTION @home@._snowid_parse_description(typed text) RETURNS @home@._snowid_bits
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  words CONSTANT text[] := regexp_split_to_array(lower(@home@.snowid_trim(typed) COLLATE "C"), '[ \t\r\n]+');
+  words CONSTANT text[] := regexp_split_to_array(lower(@home@._snowid_trim(typed) COLLATE "C"), '[ \t\r\n]+');
   names text[];
   field jsonb;
   epoch_ms numeric;
   tick_ms integer;
   bits integer[];
 BEGIN
-  IF cardinality(words) = 1 AND (@home@.snowid_preset(words[1])).epoch_ms IS NOT NULL THEN
-    RETURN @home@.snowid_preset(words[1]);
+  IF cardinality(words) = 1 AND (@home@._snowid_preset(words[1])).epoch_ms IS NOT NULL THEN
+    RETURN @home@._snowid_preset(words[1]);
   END IF;
   SELECT array_agg(part[1] ORDER BY place), jsonb_object_agg(part[1], part[2]) INTO names, field
     FROM unnest(words) WITH ORDINALITY AS w (word, place),
          regexp_match(word, '^(epoch(?==(?:\+?\d+|\d{4}-\d\d-\d\d)$)|tick(?==(?:1ms|10ms|100ms|1s)$)|(?:time|worker|sequence)(?==\+?0*\d?\d$))=(.*)') AS part
    WHERE part IS NOT NULL;
-  IF cardinality(words) = 5 AND field ?& '{epoch, tick, time, worker, sequence}' AND length(@home@.snowid_trim(typed)) <= 200 THEN
+  IF cardinality(words) = 5 AND field ?& '{epoch, tick, time, worker, sequence}' AND length(@home@._snowid_trim(typed)) <= 200 THEN
     BEGIN
       epoch_ms := CASE WHEN field ->> 'epoch' ~ '-' THEN (to_date(field ->> 'epoch', 'YYYY-MM-DD') - date '1970-01-01') * 86400000.0
                        ELSE (field ->> 'epoch')::numeric END;
@@ -62,55 +61,55 @@ BEGIN
     IF epoch_ms BETWEEN 0 AND 9224318015999999 AND epoch_ms % tick_ms = 0 AND field ->> 'epoch' !~ '-00'
        AND bits[1] >= 1 AND bits[2] <= 48 AND bits[3] <= 20 AND bits[1] + bits[2] + bits[3] <= 64
        AND array_position(names, 'time') < least(array_position(names, 'worker'), array_position(names, 'sequence')) THEN
-      RETURN @home@.snowid_bits_of(epoch_ms::bigint, tick_ms, bits[1], bits[2], bits[3],
+      RETURN @home@._snowid_bits_of(epoch_ms::bigint, tick_ms, bits[1], bits[2], bits[3],
                                    array_position(names, 'sequence') < array_position(names, 'worker'));
     END IF;
   END IF;
-  PERFORM @home@.snowid_bad_text('type snowflake_layout', typed, 'A layout is a name from the view snowflake_layouts, or as in '
+  PERFORM @home@._snowid_bad_text('type snowflake_layout', typed, 'A layout is a name from the view snowflake_layouts, or as in '
     '"epoch=2024-01-01 tick=1ms time=41 worker=10 sequence=12". The tick is 1ms, 10ms, 100ms or 1s, and divides the epoch. '
     'The time comes first; the worker has up to 48 bits, the sequence 20, and all three 64.');
 END
 $$;
-COMMENT ON FUNCTION @home@.snowid_parse_description IS 'internal: reads a layout that is no plain name';
+COMMENT ON FUNCTION @home@._snowid_parse_description IS 'internal: reads a layout that is no plain name';
 
-CREATE FUNCTION @home@.snowid_parse_layout(typed text) RETURNS @home@.snowid_bits LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+CREATE FUNCTION @home@._snowid_parse_layout(typed text) RETURNS @home@._snowid_bits LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 BEGIN
-  RETURN coalesce(@home@.snowid_preset(typed), @home@.snowid_parse_description(typed));
+  RETURN coalesce(@home@._snowid_preset(typed), @home@._snowid_parse_description(typed));
 END
 $$;
-COMMENT ON FUNCTION @home@.snowid_parse_layout IS 'internal: reads a layout';
+COMMENT ON FUNCTION @home@._snowid_parse_layout IS 'internal: reads a layout';
 
-CREATE DOMAIN @home@.snowflake_layout AS text CHECK ((@home@.snowid_parse_layout(VALUE)).tick_ms > 0);
+CREATE DOMAIN @home@.snowflake_layout AS text CHECK ((@home@._snowid_parse_layout(VALUE)).tick_ms > 0);
 COMMENT ON DOMAIN @home@.snowflake_layout IS 'how a Snowflake divides its bits: a preset or a description';
 
-CREATE FUNCTION @home@.snowid_pack(bits @home@.snowid_bits, time_ms bigint, worker_id bigint, sequence bigint) RETURNS bigint
+CREATE FUNCTION @home@._snowid_pack(bits @home@._snowid_bits, time_ms bigint, worker_id bigint, sequence bigint) RETURNS bigint
 IMMUTABLE PARALLEL SAFE
 RETURN ((time_ms - (bits).epoch_ms) / (bits).tick_ms << (bits).time_shift) | (worker_id << (bits).worker_shift) | (sequence << (bits).sequence_shift);
-COMMENT ON FUNCTION @home@.snowid_pack IS 'internal: a Snowflake from parts that fit';
+COMMENT ON FUNCTION @home@._snowid_pack IS 'internal: a Snowflake from parts that fit';
 
-CREATE FUNCTION @home@.snowid_highest_id(bits @home@.snowid_bits) RETURNS bigint IMMUTABLE PARALLEL SAFE
-RETURN @home@.snowid_pack(bits, (bits).last_ms, 0, 0) | ~(-1::bigint << (bits).time_shift);
-COMMENT ON FUNCTION @home@.snowid_highest_id IS 'internal: the last Snowflake of a layout';
+CREATE FUNCTION @home@._snowid_highest_id(bits @home@._snowid_bits) RETURNS bigint IMMUTABLE PARALLEL SAFE
+RETURN @home@._snowid_pack(bits, (bits).last_ms, 0, 0) | ~(-1::bigint << (bits).time_shift);
+COMMENT ON FUNCTION @home@._snowid_highest_id IS 'internal: the last Snowflake of a layout';
 
-CREATE FUNCTION @home@.snowid_shortid_length(bits @home@.snowid_bits) RETURNS integer IMMUTABLE STRICT PARALLEL SAFE
-RETURN (SELECT min(length) FROM generate_series(1, 11) AS length WHERE 62::numeric ^ length > @home@.snowid_highest_id(bits));
-COMMENT ON FUNCTION @home@.snowid_shortid_length IS 'internal: the length of a layout''s short IDs';
+CREATE FUNCTION @home@._snowid_shortid_length(bits @home@._snowid_bits) RETURNS integer IMMUTABLE STRICT PARALLEL SAFE
+RETURN (SELECT min(length) FROM generate_series(1, 11) AS length WHERE 62::numeric ^ length > @home@._snowid_highest_id(bits));
+COMMENT ON FUNCTION @home@._snowid_shortid_length IS 'internal: the length of a layout''s short IDs';
 
-CREATE FUNCTION @home@.snowid_presets()
+CREATE FUNCTION @home@._snowid_presets()
 RETURNS TABLE (name text, epoch timestamptz, tick interval, time_bits integer, worker_bits integer, sequence_bits integer,
                last_date timestamptz, ids_per_second bigint, shortid_length integer, description text)
 IMMUTABLE PARALLEL SAFE ROWS 15
 BEGIN ATOMIC
-  SELECT name, @home@.snowid_time(b.epoch_ms), b.tick_ms * interval '1 ms', b.time_bits, b.worker_bits, b.sequence_bits,
-         @home@.snowid_time(b.last_ms), (1000 / b.tick_ms)::bigint << b.sequence_bits, @home@.snowid_shortid_length(b),
+  SELECT name, @home@._snowid_time(b.epoch_ms), b.tick_ms * interval '1 ms', b.time_bits, b.worker_bits, b.sequence_bits,
+         @home@._snowid_time(b.last_ms), (1000 / b.tick_ms)::bigint << b.sequence_bits, @home@._snowid_shortid_length(b),
          'epoch=' || b.epoch_ms::text || ' tick=' || replace(b.tick_ms::text || 'ms', '000ms', 's') || ' time=' || b.time_bits::text ||
          CASE b.sequence_shift WHEN 0 THEN ' worker=' || b.worker_bits::text || ' sequence=' || b.sequence_bits::text
                                ELSE ' sequence=' || b.sequence_bits::text || ' worker=' || b.worker_bits::text END
     FROM unnest('{default, js53, twitter, discord, instagram, sonyflake, mastodon, pgedge, pg_snowid, tsid,
-                  sanic10, sanic9, sanic8, sanic7, sonyflake2}'::text[]) AS name, @home@.snowid_preset(name) AS b;
+                  sanic10, sanic9, sanic8, sanic7, sonyflake2}'::text[]) AS name, @home@._snowid_preset(name) AS b;
 END;
-COMMENT ON FUNCTION @home@.snowid_presets IS 'internal: the rows of snowflake_layouts';
+COMMENT ON FUNCTION @home@._snowid_presets IS 'internal: the rows of snowflake_layouts';
 
-CREATE VIEW @home@.snowflake_layouts AS SELECT * FROM @home@.snowid_presets();
+CREATE VIEW @home@.snowflake_layouts AS SELECT * FROM @home@._snowid_presets();
 COMMENT ON VIEW @home@.snowflake_layouts IS 'the preset layouts';
 GRANT SELECT ON @home@.snowflake_layouts TO PUBLIC;

@@ -77,12 +77,12 @@ END;
 COMMENT ON FUNCTION @home@.snowid_adopt_plan IS 'the steps that move a key onto snowid; changes nothing';
 
 -- A view holds a function by its OID, so the update renames the plan of 0.1.0 to this, and keeps it.
-CREATE OR REPLACE FUNCTION @home@.snowid_adopt_plan_0_1(relation regclass, column_name text DEFAULT NULL)
+CREATE FUNCTION @home@._snowid_adopt_plan_0_1(relation regclass, column_name text DEFAULT NULL)
 RETURNS TABLE (step integer, statement text, lock text, rewrites_table boolean, undo text, note text)
 BEGIN ATOMIC
   SELECT * FROM @home@.snowid_adopt_plan(relation, column_name);
 END;
-COMMENT ON FUNCTION @home@.snowid_adopt_plan_0_1 IS 'internal: snowid_adopt_plan, for views that were made with 0.1.0';
+COMMENT ON FUNCTION @home@._snowid_adopt_plan_0_1 IS 'internal: snowid_adopt_plan, for views that were made with 0.1.0';
 
 CREATE PROCEDURE @home@.snowid_adopt(relation regclass, column_name text DEFAULT NULL, allow_rewrite boolean DEFAULT false,
                                      layout @home@.snowflake_layout DEFAULT NULL, keep_lastval boolean DEFAULT false)

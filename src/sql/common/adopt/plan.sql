@@ -46,7 +46,7 @@ BEGIN ATOMIC
     FROM unnest(keys) AS k, @home@.snowflake_decode(@home@.snowflake_max('infinity', k.layout), k.layout) AS last
    WHERE NOT k.is_ours AND k.format = 'snowflake'
      AND (clock_timestamp() BETWEEN @home@.snowflake_timestamp(0, k.layout) AND last.created_at
-          AND (SELECT worker_id FROM @home@.snowid_read_status()) <= last.worker_id) IS NOT TRUE;
+          AND (SELECT worker_id FROM @home@._snowid_read_status()) <= last.worker_id) IS NOT TRUE;
 END;
 COMMENT ON FUNCTION @home@.snowid_layout_blockers IS 'internal: the layouts that make no IDs here';
 

@@ -22,7 +22,7 @@ CREATE FUNCTION @home@.snowid_check_layouts()
 RETURNS TABLE (severity text, object text, problem text, hint text) SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
   SELECT found.*
-    FROM @home@.snowid_read_status() AS status, @home@.snowid_generated_columns() AS key,
+    FROM @home@._snowid_read_status() AS status, @home@.snowid_generated_columns() AS key,
          format('%s.%I', key.rel, key.name) AS label,
          @home@.snowflake_decode(@home@.snowflake_max('infinity', key.layout), key.layout) AS last, LATERAL (
       SELECT 'error', label,
@@ -71,13 +71,13 @@ BEGIN ATOMIC
            END
   ), status AS MATERIALIZED (
     -- Read after the keys, or an ID that was just made could seem to be above it.
-    SELECT (@home@.snowid_read_status()).horizon, done.keys FROM (SELECT count(*) FROM highest) AS done (keys)
+    SELECT (@home@._snowid_read_status()).horizon, done.keys FROM (SELECT count(*) FROM highest) AS done (keys)
   )
   SELECT 'info', label, 'Its highest ID could not be read: ' || error, 'Run the check as a role that reads all its rows, or later.'
     FROM highest WHERE error IS NOT NULL
   UNION ALL
   SELECT CASE
-           WHEN stored.created_at > clock_timestamp() + @home@.snowid_max_drift() THEN 'error'
+           WHEN stored.created_at > clock_timestamp() + @home@._snowid_max_drift() THEN 'error'
            -- The newest rows of other writers are usually above the horizon.
            WHEN @home@.snowid_sharing_of(rel) IS NOT NULL OR to_regclass('pg_catalog.pg_dist_local_group') IS NOT NULL THEN 'info'
            ELSE 'warning'

@@ -17,7 +17,7 @@ CREATE FUNCTION @home@.snowid_check_writers()
 RETURNS TABLE (severity text, object text, problem text, hint text) SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
   SELECT found.*
-    FROM @home@.snowid_read_status() AS status, @home@.snowid_read_writer() AS writer, LATERAL (
+    FROM @home@._snowid_read_status() AS status, @home@._snowid_read_writer() AS writer, LATERAL (
       SELECT 'error', 'snowid.worker_id', writer.problem, writer.hint WHERE writer.problem IS NOT NULL
       UNION ALL
       SELECT 'warning', 'snowid.worker_id',
@@ -39,7 +39,7 @@ BEGIN ATOMIC
        WHERE status.worker_id_source !~ 'citus|list entry' AND status.worker_id IS NOT NULL
          AND to_regclass('pg_catalog.pg_dist_local_group') IS NOT NULL
       UNION ALL
-      SELECT CASE WHEN status.drift > @home@.snowid_max_drift() THEN 'error' ELSE 'warning' END, 'clock',
+      SELECT CASE WHEN status.drift > @home@._snowid_max_drift() THEN 'error' ELSE 'warning' END, 'clock',
              format('The clock is %s behind earlier IDs.', justify_hours(status.drift)),
              'Correct the clock. If it is right and was once far ahead, see snowid_reset().'
        WHERE status.drift > interval '1 s'

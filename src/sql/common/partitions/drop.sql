@@ -20,7 +20,7 @@ BEGIN ATOMIC
                             format('The bounds of %s fit its name in the layout ''%s''.', b.partition, preset.name),
                             'Pass the layout of the table''s IDs, as layout => ....')
     FROM @home@.snowid_partition_key_of(relation, layout) AS key, @home@.snowid_partition_bounds(relation) AS b,
-         substring(b.name FROM '_(\d{8}(_\d{4})?)$') AS dated, @home@.snowid_presets() AS preset
+         substring(b.name FROM '_(\d{8}(_\d{4})?)$') AS dated, @home@._snowid_presets() AS preset
    WHERE snowid_drop_partitions.layout IS NULL AND CASE WHEN key.format = 'snowflake' AND b.low <> '0' THEN
            to_char(@home@.snowflake_timestamp(b.low::bigint, preset.name), 'YYYYMMDD_HH24MI') = rpad(dated || '_0000', 13)
            AND to_char(@home@.snowid_time_of_bound(key, b.low), 'YYYYMMDD_HH24MI') IS DISTINCT FROM rpad(dated || '_0000', 13) END

@@ -1,0 +1,5 @@
+\echo Use "CREATE EXTENSION snowid" to load this file. \quit
+
+\i load/move_in.sql
+\i load/reload.sql
+\i load/move_out.sql

@@ -1,0 +1,1 @@
+-- Steps by hand that need today's routines. See before_reload.sql.
