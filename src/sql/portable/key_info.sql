@@ -1,4 +1,5 @@
--- Which IDs a column holds, from the expression tree of its default, as the catalog prints that.
+-- Which IDs a column holds. The catalog says which generators its default calls. Only the printed
+-- default says where it calls them, and with which constant. Nothing is evaluated.
 
 -- Our own domains count as base types.
 CREATE FUNCTION @home@._snowid_base_type(type oid) RETURNS regtype STABLE
@@ -6,43 +7,129 @@ BEGIN ATOMIC
   WITH RECURSIVE chain (oid, depth) AS (
     SELECT type, 0
     UNION ALL
-    SELECT (SELECT typbasetype FROM pg_type t WHERE t.oid = chain.oid), depth + 1 FROM chain
-     WHERE (SELECT typtype = 'd' FROM pg_type t WHERE t.oid = chain.oid)
-       AND chain.oid::regtype NOT IN (pg_typeof(NULL::@home@.snowflake), pg_typeof(NULL::@home@.ulid), pg_typeof(NULL::@home@.ksuid))
+    SELECT (SELECT typbasetype FROM pg_type AS t WHERE t.oid = chain.oid), depth + 1
+    FROM chain
+    WHERE (SELECT typtype = 'd' FROM pg_type AS t WHERE t.oid = chain.oid)
+      AND chain.oid::regtype NOT IN (
+        pg_typeof(NULL::@home@.snowflake), pg_typeof(NULL::@home@.ulid),
+        pg_typeof(NULL::@home@.ksuid))
   )
   SELECT oid FROM chain ORDER BY depth DESC LIMIT 1;
 END;
 COMMENT ON FUNCTION @home@._snowid_base_type IS 'internal: the type under a domain';
 
--- Only for a tree with one generator, and no operator that could change its result.
-CREATE FUNCTION @home@._snowid_generator_in(tree text, OUT format text, OUT layout @home@.snowflake_layout) STABLE STRICT
+-- Takes the printed text on each side of a call's name. The server prints every operator in
+-- parentheses, so without literals and closed parentheses only what encloses the call is left.
+CREATE FUNCTION @home@._snowid_is_handed_on(before_name text, after_name text) RETURNS boolean
+LANGUAGE plpgsql IMMUTABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  outline text := replace(before_name || chr(1) || after_name, '@home@.', '');
+  longer text;
+BEGIN
+  outline := regexp_replace(outline, '''[^'']*''|"[^"]*"', '?', 'g');
+  WHILE outline IS DISTINCT FROM longer LOOP
+    longer := outline;
+    outline := regexp_replace(outline, E'[(][^()\x01]*[)]', '', 'g');
+  END LOOP;
+  RETURN outline ~ E'(?x) ^(
+      [(]
+    | (COALESCE|GREATEST|LEAST) [(] ([^(]*,\\s)?
+    | setval [(] [^(]*,\\s
+    | (NULLIF|shortid_encode|shortid_decode|ulid_to_uuid) [(] (id\\s=>\\s)?
+    | \\s* CASE [^(]* (THEN|ELSE) \\s
+    )* \x01 ( [)] | ::[a-z0-9_.?\\s]+ | ,[^)]* | \\s+(WHEN|ELSE|END)[^)]* )*$';
+END
+$$;
+COMMENT ON FUNCTION @home@._snowid_is_handed_on IS
+  'internal: whether a default gives the result of a call as it is';
+
+-- Takes the printed text after a generator's name.
+CREATE FUNCTION @home@._snowid_constant_layout(after_name text) RETURNS text
+LANGUAGE plpgsql IMMUTABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF after_name ^@ '()' THEN
+    RETURN 'default';
+  END IF;
+  RETURN substring(replace(after_name, '::@home@.snowflake_layout', '') FROM E'(?x) ^[(]
+    (?:sequence\\s=>\\s''[^'']*''::regclass,\\s)? (?:layout\\s=>\\s)?
+    [(] ''([^'']*)'' ::(?:text|character\\svarying) [)] [,)]')::@home@.snowflake_layout;
+EXCEPTION WHEN invalid_text_representation THEN
+  RETURN NULL;
+END
+$$;
+COMMENT ON FUNCTION @home@._snowid_constant_layout IS
+  'internal: the layout of a generator''s call, if it is a constant and well spelt';
+
+-- The object is a column's default, or a domain. Printed with no table, a default takes no lock.
+CREATE FUNCTION @home@._snowid_generator_in(
+  catalog oid, object oid, tree pg_node_tree, OUT format text, OUT layout @home@.snowflake_layout)
+STABLE STRICT SET search_path = pg_catalog, pg_temp SET quote_all_identifiers = off
 BEGIN ATOMIC
-  SELECT min(kind), CASE WHEN min(kind) NOT IN ('snowflake', 'shortid') THEN NULL WHEN min(p.pronargs) = 0 THEN 'default' ELSE (
-           -- The first argument, if it is a constant: its bytes follow four for its length.
-           SELECT string_agg(chr(byte::integer), '' ORDER BY place)
-             FROM regexp_match(tree, ':funcid ' || min(p.oid)::text ||
-                    ' [^{]*(?:\{(?:NAMEDARGEXPR|COERCETODOMAIN|RELABELTYPE) :arg )*\{CONST [^}]*:constvalue \d+ \[(?: -?\d+){4} ([\d ]+) \]') AS bytes,
-                  string_to_table(bytes[1], ' ') WITH ORDINALITY AS b (byte, place)) END
-    FROM regexp_matches(tree, ':funcid (\d+)', 'g') AS called JOIN pg_proc p ON p.oid = called[1]::oid,
-         substring(p.proname FROM '^(snowflake|shortid|ulid|uuidv7|ksuid|typeid)_(?:generate|nextval)$') AS kind
-   WHERE kind IS NOT NULL AND p.pronamespace = (SELECT typnamespace FROM pg_type WHERE oid = pg_typeof(NULL::@home@.ulid))
-  HAVING count(*) = 1 AND tree !~ '\{OPEXPR';
+  WITH generators AS MATERIALIZED (
+    SELECT DISTINCT
+      split_part(p.proname, '_', 1) AS kind,
+      '@home@.' || p.proname AS name,
+      pg_get_expr(tree, 0) AS printed
+    FROM pg_depend AS used
+    INNER JOIN pg_proc AS p ON (p.tableoid, p.oid) = (used.refclassid, used.refobjid)
+    WHERE (used.classid, used.objid) = (catalog, object)
+      AND p.pronamespace = '@home@'::regnamespace
+      AND p.proname IN (
+        'snowflake_generate', 'snowflake_nextval', 'shortid_generate', 'ulid_generate',
+        'uuidv7_generate', 'ksuid_generate', 'typeid_generate')
+  ),
+
+  calls AS (
+    SELECT
+      kind,
+      CASE WHEN kind IN ('snowflake', 'shortid')
+        THEN @home@._snowid_constant_layout(after_name)
+      END AS typed
+    FROM generators,
+      string_to_array(printed, name) AS parts,
+      generate_series(1, cardinality(parts) - 1) AS place,
+      array_to_string(parts[place + 1:], name) AS after_name
+    WHERE @home@._snowid_is_handed_on(array_to_string(parts[:place], name), after_name)
+  )
+
+  SELECT
+    min(kind),
+    CASE WHEN count(typed) = count(*) AND min(typed) = max(typed) THEN min(typed) END
+  FROM calls;
 END;
 COMMENT ON FUNCTION @home@._snowid_generator_in IS 'internal: the generator that a default calls';
 
-CREATE FUNCTION @home@.snowid_key_info(relation regclass, column_name text, OUT type regtype, OUT format text, OUT layout @home@.snowflake_layout)
+CREATE FUNCTION @home@.snowid_key_info(
+  relation regclass, column_name text,
+  OUT type regtype, OUT format text, OUT layout @home@.snowflake_layout)
 STABLE STRICT
 BEGIN ATOMIC
-  SELECT @home@._snowid_refuse('42703', format('column "%s" of relation %s does not exist', left(column_name, 100), relation), 'It has no such column.')
-    FROM pg_class WHERE oid = relation
-     AND NOT EXISTS (SELECT FROM pg_attribute WHERE (attrelid, attname) = (relation, column_name::name) AND attnum > 0);
-  -- The column's default, or else its domain's, or else that of the partition's parent.
+  SELECT @home@._snowid_refuse(
+    '42703', format('column "%s" of relation %s does not exist', left(column_name, 100), relation),
+    'It has no such column.')
+  FROM pg_class
+  WHERE oid = relation AND NOT EXISTS (
+    SELECT FROM pg_attribute
+    WHERE (attrelid, attname) = (relation, column_name::name) AND attnum > 0);
+
   SELECT @home@._snowid_base_type(a.atttypid), made.format, made.layout
-    FROM pg_attribute a, @home@._snowid_generator_in(coalesce(
-           (SELECT adbin::text FROM pg_attrdef WHERE (adrelid, adnum) = (a.attrelid, a.attnum)),
-           (SELECT typdefaultbin::text FROM pg_type WHERE oid = a.atttypid),
-           (SELECT (SELECT adbin::text FROM pg_attrdef JOIN pg_attribute p ON (p.attrelid, p.attnum) = (adrelid, adnum)
-                     WHERE (p.attrelid, p.attname) = (pg_partition_root(relation), a.attname)) WHERE a.attinhcount > 0))) AS made
-   WHERE (a.attrelid, a.attname) = (relation, column_name::name);
+  FROM pg_attribute AS a
+  LEFT JOIN LATERAL (
+    -- The column's default, or else its domain's, or else that of the partition's nearest parent.
+    SELECT tableoid, oid, adbin, 0 FROM pg_attrdef WHERE (adrelid, adnum) = (a.attrelid, a.attnum)
+    UNION ALL
+    SELECT tableoid, oid, typdefaultbin, 1 FROM pg_type
+    WHERE oid = a.atttypid AND typdefaultbin IS NOT NULL
+    UNION ALL
+    SELECT d.tableoid, d.oid, d.adbin, parent.depth
+    FROM pg_partition_ancestors(relation) WITH ORDINALITY AS parent (oid, depth)
+    INNER JOIN pg_attribute AS p ON (p.attrelid, p.attname) = (parent.oid::oid, a.attname)
+    INNER JOIN pg_attrdef AS d ON (d.adrelid, d.adnum) = (p.attrelid, p.attnum)
+    ORDER BY 4
+    LIMIT 1
+  ) AS source (catalog, object, tree, rank) ON true
+  CROSS JOIN @home@._snowid_generator_in(source.catalog, source.object, source.tree) AS made
+  WHERE (a.attrelid, a.attname) = (relation, column_name::name);
 END;
-COMMENT ON FUNCTION @home@.snowid_key_info IS 'a column''s base type, and the IDs that its default makes';
+COMMENT ON FUNCTION @home@.snowid_key_info IS
+  'a column''s base type, and the IDs that its default makes';
