@@ -65,7 +65,7 @@ pg_regress_program() { echo "$(dirname "$("$PG_CONFIG" --pgxs)")/../test/regress
 
 # The files that the portable edition must pass too.
 PORTABLE_REGRESSIONS=(00_catalog_facts 00_helpers adopt adopt_random adopt_schema partition_upkeep partitions widen)
-PORTABLE_TAP_TESTS=(test/t/{adopt_live,durable_after_death,five_servers,partitions_live,pgbouncer,widen_live}.pl)
+PORTABLE_TAP_TESTS=(test/t/{adopt_live,durable_after_death,five_servers,lastval_rights,partitions_live,pgbouncer,widen_live}.pl)
 
 # run_regression_tests [portable]. Needs a running server.
 run_regression_tests() {

@@ -4,6 +4,7 @@
 \i portable/layout.sql
 \i portable/snowflake.sql
 \i portable/generator.sql
+\i portable/lastval.sql
 \i portable/operations.sql
 \i portable/wide_ids.sql
 \i portable/typeid.sql

@@ -190,17 +190,3 @@ COMMENT ON FUNCTION @home@.shortid_generate() IS 'a new Snowflake as a short ID'
 CREATE FUNCTION @home@.shortid_generate(layout @home@.snowflake_layout) RETURNS text
 RETURN @home@.shortid_encode(@home@.snowflake_generate(layout), layout);
 COMMENT ON FUNCTION @home@.shortid_generate(@home@.snowflake_layout) IS 'a new Snowflake as a short ID, in a layout';
-
--- As in the extension, it is enough that a table's owner may set the sequence, and has put this call into a default.
-CREATE FUNCTION @home@.snowflake_generate(layout @home@.snowflake_layout, sequence regclass) RETURNS bigint STRICT SECURITY DEFINER
-BEGIN ATOMIC
-  SELECT @home@._snowid_raise('42501', format('permission denied for sequence %s', (SELECT relname FROM pg_class WHERE oid = sequence)))
-   WHERE NOT EXISTS (
-     SELECT FROM pg_depend used JOIN pg_attrdef d ON (d.tableoid, d.oid) = (used.classid, used.objid) JOIN pg_class c ON c.oid = d.adrelid
-       JOIN pg_depend called ON (called.classid, called.objid) = (d.tableoid, d.oid)
-       JOIN pg_proc p ON (p.tableoid, p.oid) = (called.refclassid, called.refobjid)
-      WHERE (used.refclassid, used.refobjid) = (c.tableoid, sequence) AND (p.proname, p.pronargs) = ('snowflake_generate', 2)
-        AND has_table_privilege(c.relowner, sequence, 'UPDATE'));
-  SELECT setval(sequence, made.id) FROM (SELECT @home@.snowflake_generate(layout), nextval(sequence) OFFSET 0) AS made (id);
-END;
-COMMENT ON FUNCTION @home@.snowflake_generate(@home@.snowflake_layout, regclass) IS 'a new Snowflake, which lastval() then gives';

@@ -31,7 +31,8 @@ BEGIN
      FROM pg_sequence_last_value('@home@.snowid_floor') AS old_floor, pg_sequence_last_value('@home@.snowid_horizon') AS horizon,
           pg_sequence_last_value('@home@.snowid_horizon_kept') AS kept;
   PERFORM setval(counter, least(nextval(counter) >> 21, CASE WHEN rewind THEN floor_ms / tick_ms END) << 21 | 1048576)
-     FROM unnest('{1, 10, 100, 1000}'::integer[]) AS tick_ms, @home@._snowid_counter(@home@._snowid_bits_of(0, tick_ms, 1, 0, 0)) AS counter;
+     FROM unnest('{1, 10, 100, 1000}'::integer[]) AS tick_ms,
+          @home@._snowid_counter(@home@._snowid_bits_of(0::bigint, tick_ms, 1, 0, 0, false)) AS counter;
   RAISE SQLSTATE 'SNOWD';
 EXCEPTION WHEN SQLSTATE 'SNOWD' THEN NULL;
 END
