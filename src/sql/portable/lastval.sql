@@ -1,6 +1,6 @@
 -- snowflake_generate(layout, sequence). As in the extension, it serves a role that may set the
 -- sequence. It also serves one that may write to a table whose owner may, and has put this call
--- into a default.
+-- into a default. These run for each row, and only PL/pgSQL keeps its plans for that.
 
 -- A function that runs as its owner cannot see who called it. This check runs as the caller, who so
 -- can pass no name but its own.
@@ -9,40 +9,38 @@ COMMENT ON DOMAIN @home@._snowid_caller IS 'internal: the role that makes a call
 
 -- A view or a rule writes with its owner's rights, but evaluates defaults as the user. So this goes
 -- up through those whose owners may write to the relation below.
-CREATE FUNCTION @home@._snowid_may_write(role name, relation oid) RETURNS boolean STABLE
-BEGIN ATOMIC
-  WITH RECURSIVE reached (oid) AS (
-    SELECT relation
-    UNION
-    SELECT above.oid
-    FROM reached
-    INNER JOIN pg_depend AS used
-      ON (used.refclassid, used.refobjid) = ('pg_class'::regclass::oid, reached.oid)
-    INNER JOIN pg_rewrite AS r ON (r.tableoid, r.oid) = (used.classid, used.objid)
-    INNER JOIN pg_class AS above ON above.oid = r.ev_class
-    WHERE has_any_column_privilege(above.relowner, reached.oid, 'INSERT, UPDATE')
-      OR reached.oid <> relation AND has_table_privilege(above.relowner, reached.oid, 'DELETE')
-  )
+CREATE FUNCTION @home@._snowid_may_write(role name, relation oid) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF has_any_column_privilege(role, relation, 'INSERT, UPDATE') THEN
+    RETURN true;
+  END IF;
+  RETURN EXISTS (
+    WITH RECURSIVE reached (oid) AS (
+      SELECT relation
+      UNION
+      SELECT above.oid
+      FROM reached
+      INNER JOIN pg_depend AS used
+        ON (used.refclassid, used.refobjid) = ('pg_class'::regclass::oid, reached.oid)
+      INNER JOIN pg_rewrite AS r ON (r.tableoid, r.oid) = (used.classid, used.objid)
+      INNER JOIN pg_class AS above ON above.oid = r.ev_class
+      WHERE has_any_column_privilege(above.relowner, reached.oid, 'INSERT, UPDATE')
+        OR reached.oid <> relation AND has_table_privilege(above.relowner, reached.oid, 'DELETE')
+    )
 
-  SELECT EXISTS (
     SELECT FROM reached
-    WHERE has_any_column_privilege(role, oid, 'INSERT, UPDATE')
-      OR oid <> relation AND has_table_privilege(role, oid, 'DELETE'));
-END;
+    WHERE oid <> relation AND (
+      has_any_column_privilege(role, oid, 'INSERT, UPDATE')
+      OR has_table_privilege(role, oid, 'DELETE')));
+END
+$$;
 COMMENT ON FUNCTION @home@._snowid_may_write IS
   'internal: whether a role can make a table evaluate its defaults';
 
-CREATE FUNCTION @home@._snowid_report(layout @home@.snowflake_layout, sequence regclass)
-RETURNS bigint STRICT
-BEGIN ATOMIC
-  SELECT setval(sequence, made.id)
-  FROM (SELECT @home@.snowflake_generate(layout), nextval(sequence) OFFSET 0) AS made (id);
-END;
-COMMENT ON FUNCTION @home@._snowid_report IS 'internal: puts a new Snowflake into a sequence';
-
-CREATE FUNCTION @home@._snowid_report_for(
-  caller @home@._snowid_caller, layout @home@.snowflake_layout, sequence regclass)
-RETURNS bigint LANGUAGE plpgsql STRICT SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+CREATE FUNCTION @home@._snowid_require_entrusted(role name, sequence regclass) RETURNS void
+LANGUAGE plpgsql STABLE
+SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
   IF NOT EXISTS (
     SELECT FROM pg_depend AS used
@@ -54,11 +52,34 @@ BEGIN
       AND called.refobjid
         = '@home@.snowflake_generate(@home@.snowflake_layout, regclass)'::regprocedure
       AND has_table_privilege(c.relowner, sequence, 'UPDATE')
-      AND @home@._snowid_may_write(caller::name, d.adrelid)
+      AND @home@._snowid_may_write(role, d.adrelid)
   ) THEN
     RAISE insufficient_privilege USING MESSAGE = format(
       'permission denied for sequence %s', (SELECT relname FROM pg_class WHERE oid = sequence));
   END IF;
+END
+$$;
+COMMENT ON FUNCTION @home@._snowid_require_entrusted IS
+  'internal: fails unless a role may write to a table that reports through the sequence';
+
+-- With a SET clause on these two, the generator would be planned anew for each row. So each name in
+-- them is qualified, and they have no operator.
+CREATE FUNCTION @home@._snowid_report(layout @home@.snowflake_layout, sequence regclass)
+RETURNS bigint LANGUAGE plpgsql STRICT AS $$
+DECLARE
+  id CONSTANT pg_catalog.int8 := @home@.snowflake_generate(layout);
+BEGIN
+  PERFORM pg_catalog.nextval(sequence);  -- makes it the sequence that lastval() reads
+  RETURN pg_catalog.setval(sequence, id);
+END
+$$;
+COMMENT ON FUNCTION @home@._snowid_report IS 'internal: puts a new Snowflake into a sequence';
+
+CREATE FUNCTION @home@._snowid_report_for(
+  caller @home@._snowid_caller, layout @home@.snowflake_layout, sequence regclass)
+RETURNS bigint LANGUAGE plpgsql STRICT SECURITY DEFINER AS $$
+BEGIN
+  PERFORM @home@._snowid_require_entrusted(caller::pg_catalog.name, sequence);
   RETURN @home@._snowid_report(layout, sequence);
 END
 $$;
