@@ -1,5 +1,11 @@
-// Among the keys that have a time, key order is time order. The others sort as NULL, so each range
-// of them gets an index scan of its own, before or after the main one.
+// Among the keys that have a time, key order is time order. The others sort as NULL, so the table
+// is read as a UNION ALL of pieces: the keys with a time, and before or after them each range of
+// the rest.
+//
+// Invariant: each scan is one that the planner built for the table itself, and the union belongs to
+// a relation of its own. So what the planner later does to a table's paths (it adds join conditions
+// to them, merges them with their siblings' and prunes them) meets nothing that it would not have
+// made.
 #include "pg/planner/time_order.h"
 
 #include "pg/planner/time_filter.h"
@@ -17,6 +23,12 @@ Node* translated(PlannerInfo* root, Node* expression, Index relid) {
                                root, translated(root, expression, link->parent_relid), 1, &link);
 }
 
+// A branch of a UNION ALL can supply a NULL.
+bool has_known_layout(const KeyTime& time) {
+  const Expr* layout = time.layout();
+  return layout == nullptr || (IsA(layout, Const) && !castNode(Const, time.layout())->constisnull);
+}
+
 std::optional<KeyTime> time_in_order(PlannerInfo* root, const RelOptInfo* rel,
                                      const PathKey* order) {
   if (order->pk_eclass->ec_has_volatile) return std::nullopt;
@@ -29,8 +41,7 @@ std::optional<KeyTime> time_in_order(PlannerInfo* root, const RelOptInfo* rel,
       continue;
     if (contain_subplans(as_node(member->em_expr))) continue;
     const auto time = match_key_time(translated(root, as_node(member->em_expr), rel->relid));
-    const bool known_layout = time && (time->layout() == nullptr || IsA(time->layout(), Const));
-    if (known_layout && time->column->varattno > 0) return time;
+    if (time && time->column->varattno > 0 && has_known_layout(*time)) return time;
   }
   return std::nullopt;
 }
@@ -94,33 +105,41 @@ Pieces pieces_of(PlannerInfo* root, const RelOptInfo* rel, const KeyTime& time) 
   return pieces;
 }
 
-// Has the planner cost a scan of one index under more conditions, by showing it a copy of the
-// table. `share` is that of the rows which meet them.
-IndexPath* scan_with(PlannerInfo* root, const RelOptInfo* rel, const IndexOptInfo* index,
+// Asks the planner how it would scan the table if this were its only index, and the query had these
+// conditions too. `share` is that of the rows which meet them.
+IndexPath* scan_with(PlannerInfo* root, RelOptInfo* rel, const IndexOptInfo* index,
                      const List* conditions, Selectivity share) {
-  RelOptInfo* table = makeNode(RelOptInfo);
-  IndexOptInfo* only_index = makeNode(IndexOptInfo);
-  *table = *rel;
-  *only_index = *index;
-  only_index->rel = table;
-  only_index->amhasgetbitmap = false;
-  only_index->indrestrictinfo = list_copy(index->indrestrictinfo);
+  IndexOptInfo* piece = makeNode(IndexOptInfo);
+  *piece = *index;
+  piece->amhasgetbitmap = false;
+  piece->indrestrictinfo = list_copy(index->indrestrictinfo);
   const ListCell* cell = nullptr;
   foreach (cell, conditions) {
     RestrictInfo* condition = make_simple_restrictinfo(root, static_cast<Expr*>(lfirst(cell)));
     // To estimate a bound, the planner would read the index's end, which doubles its time.
     if (IsA(condition->clause, OpExpr)) condition->norm_selec = share;
-    only_index->indrestrictinfo = lappend(only_index->indrestrictinfo, condition);
+    piece->indrestrictinfo = lappend(piece->indrestrictinfo, condition);
   }
-  table->indexlist = list_make1(only_index);
-  table->rows = clamp_row_est(rel->rows * share);
-  table->pathlist = table->partial_pathlist = table->joininfo = NIL;
-  table->has_eclass_joins = false;
-  table->consider_parallel = false;
-  create_index_paths(root, table);
-  return table->pathlist != NIL && IsA(linitial(table->pathlist), IndexPath)
-             ? linitial_node(IndexPath, table->pathlist)
-             : nullptr;
+
+  const RelOptInfo whole = *rel;
+  rel->indexlist = list_make1(piece);
+  rel->rows = clamp_row_est(rel->rows * share);
+  rel->pathlist = rel->partial_pathlist = rel->ppilist = NIL;
+  create_index_paths(root, rel);
+  Path* scan = get_cheapest_path_for_pathkeys(rel->pathlist, NIL, nullptr, TOTAL_COST, false);
+  *rel = whole;
+  return scan != nullptr && IsA(scan, IndexPath) ? castNode(IndexPath, scan) : nullptr;
+}
+
+// As the planner does for a UNION ALL. An Append of the table itself would be taken for a list of
+// its partitions.
+Path* union_of(PlannerInfo* root, RelOptInfo* rel, List* scans, List* order) {
+  RelOptInfo* all = fetch_upper_rel(root, UPPERREL_SETOP, rel->relids);
+  all->reltarget = rel->reltarget;
+  all->consider_parallel = rel->consider_parallel;
+  AppendPath* pieces =
+      create_append_path(root, all, scans, NIL, order, nullptr, 0, false, rel->rows);
+  return &create_projection_path(root, rel, &pieces->path, rel->reltarget)->path;
 }
 
 // The index's columns before the key must each be held to one value.
@@ -158,13 +177,8 @@ void add_path_through(PlannerInfo* root, RelOptInfo* rel, const IndexOptInfo* in
     scan->path.pathkeys = timed->path.pathkeys;
     scans = order->pk_nulls_first ? lcons(scan, scans) : lappend(scans, scan);
   }
-  Path* path = pieces.timeless == NIL
-                   ? &timed->path
-                   : &create_append_path(root, rel, scans, NIL, timed->path.pathkeys, nullptr, 0,
-                                         false, rel->rows)
-                          ->path;
-  path->parent = rel;
-  add_path(rel, path);
+  add_path(rel, pieces.timeless == NIL ? &timed->path
+                                       : union_of(root, rel, scans, timed->path.pathkeys));
 }
 
 }  // namespace
