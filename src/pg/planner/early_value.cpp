@@ -145,10 +145,34 @@ bool may_fail(Node* node, void* root) {
   return expression_tree_walker(node, as_walker(may_fail), root);
 }
 
+// Anything but the nodes that the planner is known to compute: it skips a domain's check, for one.
 bool is_open(Node* node, void* /*unused*/) {
   if (node == nullptr) return false;
-  return IsA(node, Var) || IsA(node, Param) || IsA(node, PlaceHolderVar) ||
-         expression_tree_walker(node, as_walker(is_open), nullptr);
+  switch (nodeTag(node)) {
+    case T_ArrayCoerceExpr:
+    case T_ArrayExpr:
+    case T_BoolExpr:
+    case T_BooleanTest:
+    case T_CaseExpr:
+    case T_CaseTestExpr:
+    case T_CoalesceExpr:
+    case T_CoerceViaIO:
+    case T_Const:
+    case T_DistinctExpr:
+    case T_FuncExpr:
+    case T_List:
+    case T_MinMaxExpr:
+    case T_NullIfExpr:
+    case T_NullTest:
+    case T_OpExpr:
+    case T_RelabelType:
+    case T_ScalarArrayOpExpr:
+    case T_SQLValueFunction:
+    case T_SubscriptingRef:
+      return expression_tree_walker(node, as_walker(is_open), nullptr);
+    default:
+      return true;
+  }
 }
 
 Expr* operand(Node* operation, int index) {

@@ -12,7 +12,7 @@ bool is_fixed_for_scan(PlannerInfo* root, const Var* column, Node* expression);
 
 bool cannot_fail(PlannerInfo* root, Node* expression);
 
-// Has no column or parameter, so the planner computes it anyway, to estimate the filter.
+// The planner computes it anyway, to estimate the filter. It has no column or parameter.
 bool is_closed(Node* expression);
 
 // time + interval * times, which can overflow: snowid_shift stands in for it.

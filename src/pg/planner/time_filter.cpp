@@ -73,12 +73,26 @@ Expr* instant_of(const TimeFilter& filter, Expr* value, bool just_before) {
                       list_make2(value, makeBoolConst(just_before, false)));
 }
 
+// To calendar.cpp an empty name means the session's zone. So where the query gives one, it gets a
+// name that it does not know, and leaves all rows to the filter: coalesce(nullif(zone, ''), '?').
+Expr* zone_argument(Expr* zone) {
+  if (zone == nullptr) return text_constant("");
+  Expr* unless_empty = make_opclause(TextEqualOperator, TEXTOID, false, zone, text_constant(""),
+                                     DEFAULT_COLLATION_OID, C_COLLATION_OID);
+  NodeSetTag(unless_empty, T_NullIfExpr);
+  CoalesceExpr* name = makeNode(CoalesceExpr);
+  name->coalescetype = TEXTOID;
+  name->coalescecollid = DEFAULT_COLLATION_OID;
+  name->args = list_make2(unless_empty, text_constant("?"));
+  name->location = -1;
+  return reinterpret_cast<Expr*>(eval_const_expressions(nullptr, as_node(name)));
+}
+
 // The arguments that the functions of calendar.cpp start with.
 List* calendar_arguments(const TimeFilter& filter, const Calendar& calendar, Expr* value) {
   return list_make5(calendar.is_local ? value : instant_of(filter, value, false),
                     text_constant(calendar.unit != nullptr ? calendar.unit : "microsecond"),
-                    calendar.zone != nullptr ? calendar.zone : text_constant(""),
-                    makeBoolConst(calendar.is_local, false),
+                    zone_argument(calendar.zone), makeBoolConst(calendar.is_local, false),
                     makeConst(INT4OID, -1, InvalidOid, sizeof(int32),
                               Int32GetDatum(filter.strategy), false, true));
 }
