@@ -14,7 +14,8 @@ lay_out_release() {
   rm -rf "${OUTPUT:?}/$RELEASE"
   mkdir -p "$OUTPUT/$RELEASE"
   tar -cf - --exclude='*.o' --exclude='*.bc' --exclude=__pycache__ -C "$ROOT" \
-    CHANGELOG.md LICENSE Makefile META.json.in README.md snowid.control debian docs expected scripts sql src test |
+    CHANGELOG.md LICENSE Makefile META.json.in README.md SECURITY.md snowid.control \
+    debian docs expected scripts sql src test |
     tar -xf - -C "$OUTPUT/$RELEASE"
   "$ROOT/scripts/portable" >"$OUTPUT/$RELEASE/snowid-portable.sql"
   sed "s/@VERSION@/$VERSION/" "$ROOT/META.json.in" >"$OUTPUT/$RELEASE/META.json"

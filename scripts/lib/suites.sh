@@ -101,7 +101,7 @@ run_tap_tests() {
   "$ROOT/scripts/portable" >snowid-portable.sql
   build_tap_helpers
   install_released_library
-  copy_to_sandbox test/t test/lib test/clients test/releases docs README.md CHANGELOG.md
+  copy_to_sandbox test/t test/lib test/clients test/releases docs README.md CHANGELOG.md SECURITY.md
   rm -rf tmp_check log tap.counts
   local status=0 passed=0 failed=0
   (($#)) || set -- test/t/*.pl

@@ -11,7 +11,7 @@ my $clients = join q{},
   map { slurp_file($_) =~ s/^\s+//mgr }
   glob 'test/clients/{,shop/,shop/migrations/}*.{py,js,java,rb}';
 
-for my $page ('README.md', 'CHANGELOG.md', glob 'docs/*.md') {
+for my $page ('README.md', 'CHANGELOG.md', 'SECURITY.md', glob 'docs/*.md') {
     my $text = slurp_file($page);
     my $database = lc $page =~ s/\W/_/gr;
     $server->session->run("CREATE DATABASE $database");

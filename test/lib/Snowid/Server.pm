@@ -67,10 +67,11 @@ sub copy_of_backup {
 
 # Returns psql's complaints.
 sub install_portable {
-    my ($self, $database) = @_;
+    my ($self, $database, $role) = @_;
     my (undef, $complaints) = run_command(
         [
-            qw(psql -Xq -U owner -f), "$ENV{TESTDIR}/snowid-portable.sql",
+            qw(psql -Xq -U), $role // 'owner',
+            '-f', "$ENV{TESTDIR}/snowid-portable.sql",
             '-d', $self->connstr($database)
         ]
     );
