@@ -57,6 +57,9 @@ copy_postgres() {
   # A conda prefix does not run from a copy. The ones in our cache are ours to change.
   if [[ -d $BINDIR/../conda-meta ]]; then
     [[ $BINDIR == "$CACHE"/* ]] || die "will not install into your conda environment; use make installcheck"
+    # Two runs that share the cache take turns, or each would test the other's build.
+    exec 9>"$BINDIR/../in-use"
+    flock 9
     return
   fi
   DESTINATION=$SANDBOX/postgres
