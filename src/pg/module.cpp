@@ -1,4 +1,5 @@
 #include "pg/generator/issue.h"
+#include "pg/generator/ledger_store.h"
 #include "pg/generator/settings.h"
 #include "pg/generator/shared.h"
 #include "pg/planner/hooks.h"
@@ -11,6 +12,9 @@ PGDLLEXPORT void _PG_init() {  // NOLINT(bugprone-reserved-identifier): the serv
   snowid::define_settings();
   snowid::set_up_issuing();
   snowid::install_planner_hooks();
-  if (process_shared_preload_libraries_in_progress) snowid::reserve_shared();
+  if (process_shared_preload_libraries_in_progress) {
+    snowid::reserve_shared();
+    snowid::reserve_ledger();
+  }
 }
 }

@@ -21,6 +21,10 @@ struct Guards {
   PerShape<std::atomic<uint64_t>> last_ticket{};
   std::atomic<uint64_t> generation{};  // raised to make backends drop what they hold
 
+  std::atomic<uint64_t>& of(const TicketShape& shape) {
+    return last_ticket[static_cast<size_t>(shape.tick)][shape.sequence_bits];
+  }
+
   int64_t last_issued_ms() const {
     int64_t latest = 0;
     for (size_t tick = 0; tick < kTickCount; ++tick) {
@@ -111,7 +115,7 @@ class Generator {
     // A run takes at most a sixteenth of a tick, so that idle backends cannot use one up.
     const uint64_t sequence_mask = low_bits(shape.sequence_bits);
     const uint64_t most_spare = std::min<uint64_t>(policy.cache - 1, sequence_mask / 16);
-    std::atomic<uint64_t>& guard = guards.last_ticket[tick_index][shape.sequence_bits];
+    std::atomic<uint64_t>& guard = guards.of(shape);
     for (uint64_t last = guard.load();;) {
       // The clock is read after the guard, or another backend's newer ticket would look like a
       // clock that is behind.

@@ -1,5 +1,6 @@
 #include "pg/generator/issue.h"
 
+#include "pg/generator/holding.h"
 #include "pg/generator/horizon_store.h"
 #include "pg/generator/settings.h"
 #include "pg/generator/shared.h"
@@ -46,12 +47,13 @@ struct Server {
 pg_noinline void take_worker_id(int bits) {
   const int64_t worker = require_worker_id(bits);
   if (worker != issuing_worker) generator.forget();  // so that the next ID records its writer
+  attached_ledger().entry->account.admit_worker(worker, shared().guards);
   issuing_worker = known_worker_id = worker;
 }
 
 Step try_step(FunctionCallInfo fcinfo, const TicketShape& shape) {
-  return generator.next(shared().guards, Server{fcinfo}, shape,
-                        {settings.max_drift_ms, settings.cache});
+  const int32_t cache = holder.usable_cache(guard_number(shape), settings.cache);
+  return generator.next(shared().guards, Server{fcinfo}, shape, {settings.max_drift_ms, cache});
 }
 
 int64_t monotonic_ms() {
@@ -144,6 +146,22 @@ pg_noinline Step wait_for_ticket(FunctionCallInfo fcinfo, const TicketShape& sha
   return step;
 }
 
+Step take_step(FunctionCallInfo fcinfo, const TicketShape& shape) {
+  const Step step = try_step(fcinfo, shape);
+  return likely(step.verdict == Verdict::issue) ? step : wait_for_ticket(fcinfo, shape);
+}
+
+[[gnu::flatten]] pg_noinline Step take_first_step(FunctionCallInfo fcinfo,
+                                                  const TicketShape& shape) {
+  open_account(fcinfo->flinfo->fn_oid);
+  Step step{};
+  take_first_ticket(guard_number(shape), shared().guards.of(shape), [&] {
+    step = take_step(fcinfo, shape);
+    return step.ticket;
+  });
+  return step;
+}
+
 }  // namespace
 
 void set_up_issuing() {
@@ -161,8 +179,11 @@ void require_writable(FunctionCallInfo fcinfo) {
                                    int worker_bits) {
   require_writable(fcinfo);
   if (unlikely(known_worker_id >> worker_bits != 0)) take_worker_id(worker_bits);
-  Step step = try_step(fcinfo, shape);
-  if (unlikely(step.verdict != Verdict::issue)) step = wait_for_ticket(fcinfo, shape);
+  const size_t guard = guard_number(shape);
+  const Step step =
+      likely(holder.taken(guard) != 0) ? take_step(fcinfo, shape) : take_first_step(fcinfo, shape);
+  holder.count(guard);
+  latest_held_ms = std::max(latest_held_ms, step.time_ms);
   return {step.time_ms, issuing_worker,
           static_cast<int32_t>(step.ticket & low_bits(shape.sequence_bits))};
 }

@@ -16,4 +16,12 @@ uint64_t issue_random_ticket(RandomGuard& guard) {
   return step.ticket;
 }
 
+uint64_t issue_first_random_ticket(RandomFormat format) {
+  RandomGuard& guard = random_guard(format);
+  const uint64_t ticket = take_first_ticket(guard_number(format), guard.last_ticket,
+                                            [&] { return issue_random_ticket(guard); });
+  holder.count(guard_number(format));
+  return ticket;
+}
+
 }  // namespace snowid

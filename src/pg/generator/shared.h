@@ -31,4 +31,8 @@ inline Shared& shared() {
   return *attached_shared;
 }
 
+inline RandomGuard& random_guard(RandomFormat format) {
+  return shared().random_guards[static_cast<size_t>(format)];
+}
+
 }  // namespace snowid

@@ -30,8 +30,11 @@ extern "C" {
 #include <access/detoast.h>
 #include <access/genam.h>
 #include <access/htup_details.h>
+#include <access/parallel.h>
 #include <access/stratnum.h>
 #include <access/table.h>
+#include <access/transam.h>
+#include <access/twophase.h>
 #include <access/xact.h>
 #include <access/xlog.h>
 #include <catalog/dependency.h>
@@ -74,10 +77,13 @@ extern "C" {
 #include <parser/scansup.h>
 #include <portability/instr_time.h>
 #include <postmaster/postmaster.h>
+#include <storage/dsm.h>
 #include <storage/ipc.h>
 #include <storage/latch.h>
 #include <storage/lmgr.h>
 #include <storage/lwlock.h>
+#include <storage/proc.h>
+#include <storage/procarray.h>
 #include <storage/shmem.h>
 #include <storage/spin.h>
 #include <tcop/pquery.h>
@@ -92,6 +98,7 @@ extern "C" {
 #include <utils/guc_tables.h>
 #include <utils/inval.h>
 #include <utils/lsyscache.h>
+#include <utils/memutils.h>
 #include <utils/numeric.h>
 #include <utils/selfuncs.h>
 #include <utils/snapmgr.h>
@@ -207,6 +214,24 @@ inline TimeLineID current_timeline() {
 #else
   return ThisTimeLineID;
 #endif
+}
+
+// A prepared transaction that recovery has restored has its xid for a virtual one.
+inline TransactionId recovered_xid(const LockInstanceData& lock) {
+#if PG_VERSION_NUM >= 170000
+  return lock.vxid.localTransactionId;
+#else
+  return lock.lxid;
+#endif
+}
+
+// Marks a statement's snapshot, and says whether it had no mark yet. The server zeroes this field
+// in each copy that it makes for a statement, and reads it only in the originals.
+inline bool mark_snapshot(Snapshot snapshot) {
+  Assert(snapshot->copied);
+  const bool is_new = snapshot->snapXactCompletionCount == 0;
+  snapshot->snapXactCompletionCount = 1;
+  return is_new;
 }
 
 inline uint32 clock_wait_event() {

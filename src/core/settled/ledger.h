@@ -1,0 +1,100 @@
+// Which tickets are settled: those whose rows a snapshot either sees or never will.
+//
+// Invariant: from before a transaction claims its first ticket of a guard until no snapshot can
+// miss its commit, the ledger has a ticket for it that is at or below all of its own. That ticket
+// stands in
+//
+//   1. its backend's hold, while it runs;
+//   2. a prepared hold, if it is prepared;
+//   3. the recent commits, once it has committed,
+//
+// and it is in each place before it leaves the one before. A reader first takes a ceiling that no
+// later ticket is below, and then reads the three in the same order. So each transaction either has
+// all its tickets at or above the ceiling, or is met at least once. What lies below the ceiling,
+// and below the ticket of each one that the snapshot does not see as ended, is settled.
+//
+// Nothing here waits or takes a lock. Zeroed memory is an empty ledger.
+#pragma once
+
+#include <span>
+
+#include "core/settled/guard_number.h"
+#include "core/settled/recent_commits.h"
+
+namespace snowid {
+
+template <class Word>
+struct Hold {
+  Word xid;  // only in a prepared hold
+  Word database;
+  Word role;
+  std::array<Word, kGuards> first_ticket;  // 0 for a guard that it has not used
+};
+
+template <class Word, size_t RememberedCommits>
+struct Ledger {
+  using Hold = snowid::Hold<Word>;
+  using Commits = RecentCommits<Word, RememberedCommits>;
+
+  // The xid of a prepared hold while it is filled.
+  static constexpr uint64_t kFilling = UINT64_MAX;
+
+  std::span<Hold> running;   // one for each backend
+  std::span<Hold> prepared;  // one for each transaction that can be prepared at a time
+  Commits* commits;
+
+  static constexpr uint64_t source(uint64_t database, size_t guard) {
+    return database * kGuards + guard;
+  }
+
+  // The first ticket that is not settled, or nothing if the snapshot is too old to tell.
+  template <class Sees>
+  std::optional<uint64_t> first_unsettled(uint64_t database, size_t guard, uint64_t ceiling,
+                                          Sees sees) const {
+    uint64_t lowest = ceiling;
+    for (const Hold& hold : running) {
+      const uint64_t first = hold.first_ticket[guard].load();
+      if (first != 0 && hold.database.load() == database) lowest = std::min(lowest, first);
+    }
+    for (const Hold& hold : prepared) {
+      const uint64_t xid = hold.xid.load();
+      if (xid == 0 || xid == kFilling) continue;
+      const uint64_t first = hold.first_ticket[guard].load();
+      if (first != 0 && hold.database.load() == database && hold.xid.load() == xid && !sees(xid))
+        lowest = std::min(lowest, first);
+    }
+    const auto unseen = commits->lowest_unseen(source(database, guard), sees);
+    return unseen ? std::optional(std::min(lowest, *unseen)) : std::nullopt;
+  }
+
+  // Copies the hold of a transaction that has been prepared. Nobody tells us when one ends, so it
+  // stays until its place is needed. There is always such a place, as there is one for each.
+  template <class HasEnded>
+  void add_prepared(uint64_t xid, const Hold& from, HasEnded has_ended) const {
+    for (size_t index = 0;; index = (index + 1) % prepared.size()) {
+      Hold& hold = prepared[index];
+      uint64_t old_xid = hold.xid.load();
+      if (old_xid == kFilling || (old_xid != 0 && !has_ended(old_xid))) continue;
+      if (old_xid != 0) retire(hold, old_xid);
+      if (!hold.xid.compare_exchange_strong(old_xid, kFilling)) continue;
+      hold.database.store(from.database.load());
+      hold.role.store(from.role.load());
+      for (size_t guard = 0; guard < kGuards; ++guard) {
+        const uint64_t first = from.first_ticket[guard].load();
+        if (first != hold.first_ticket[guard].load()) hold.first_ticket[guard].store(first);
+      }
+      hold.xid.store(xid);
+      return;
+    }
+  }
+
+ private:
+  void retire(const Hold& hold, uint64_t xid) const {
+    for (size_t guard = 0; guard < kGuards; ++guard) {
+      if (const uint64_t first = hold.first_ticket[guard].load())
+        commits->add({xid, source(hold.database.load(), guard), first, 0});
+    }
+  }
+};
+
+}  // namespace snowid
