@@ -26,6 +26,7 @@
 \i native/uuid.sql
 \i native/flake.sql
 \i native/typeid.sql
+\i native/settled.sql
 \i native/inspect.sql
 \i native/key_info.sql
 \i native/publicid.sql
