@@ -22,15 +22,19 @@ sub is_covered {
 
 # With the clock stopped, a run and a horizon would last for ever.
 $server->freeze_clock;
-my $held = $holder->value('SELECT snowflake_nextval()');
+
+# Runs grow with their transaction, and claim 1 + 2 + 4 + ... + 64 IDs before the first full one.
+my $held = $holder->run('BEGIN')
+  ->value('SELECT max(snowflake_nextval()) FROM generate_series(1, 128)');
 is($owner->value('SELECT snowflake_nextval()') - $held,
-    100, 'a backend holds a run of snowid.cache IDs');
+    100, 'a transaction holds a run of snowid.cache IDs');
 is($holder->value('SELECT snowflake_nextval()') - $held, 1, 'and serves from it');
 
 my $imported = $owner->value(q{SELECT snowflake_make(now() + '100 ms', 1023, 4095)});
 $owner->run("SELECT snowflake_advance($imported)");
 cmp_ok($holder->value('SELECT snowflake_nextval()'),
     '>', $imported, 'advance ends the runs of others');
+$holder->run('COMMIT');
 my $horizon = $owner->value('SELECT horizon FROM snowid_status');
 $owner->run('SELECT snowflake_advance(0)');
 is($owner->value('SELECT horizon FROM snowid_status'), $horizon,

@@ -113,11 +113,11 @@ SKIP: {
       unless -e "$folder/snowid-0.1.0.so";
     $server->superuser->run(<<'SQL');
 TRUNCATE events;
-SET check_function_bodies = off;
+ALTER TABLE events DROP ulid;
 CREATE FUNCTION older_nextval() RETURNS bigint LANGUAGE c AS '$libdir/snowid-0.1.0', 'snowid_snowflake_nextval'
 SQL
     $server->restart;
-    my $older = $server->session->run('BEGIN', q{INSERT INTO events VALUES ('a', older_nextval(), NULL)});
+    my $older = $server->session->run('BEGIN', q{INSERT INTO events VALUES ('a', older_nextval())});
     my $elsewhere = $server->session(database => 'other');
     my $pid = $older->pid;
     like($server->session->run(event('b'))->error($poll),
