@@ -121,6 +121,21 @@ cmp_ok($cached->value('SELECT snowflake_nextval()'), '>', $answer, 'and is not u
 is($cached->error('INSERT INTO ids DEFAULT VALUES; COMMIT;' x 100),
     'no error', 'short transactions do not use up a tick with runs');
 
+# The default layout's answer is far above every ID of js53.
+for my $call ('snowflake_settled()', '(SELECT snowflake_settled())') {
+    like($server->session->error("SELECT FROM events WHERE typed > 0 AND typed <= $call"),
+        qr/^22023 .*as in snowflake_settled\('js53'\)/, "$call is refused for another layout");
+}
+
+start_over();
+$server->step_clock(3600);
+my $far_ahead = $poller->value('SELECT ulid_settled()');
+$server->step_clock(-3600);
+my $held_ulid = $slow->run('BEGIN')->value('SELECT ulid_generate()');
+is($poller->value("SELECT ulid_settled() < '$held_ulid' AND '$held_ulid' < '$far_ahead'::ulid"), 1,
+    'when ULIDs follow the clock back, so does their answer');
+$slow->run('ROLLBACK');
+
 # The view.
 start_over();
 $slow->run(q{SET application_name = 'slow'}, 'BEGIN', event('b'));

@@ -109,7 +109,7 @@ cmp_ok(ask('SELECT snowflake_nextval()'), '>', $answer, 'answers start over afte
 
 my ($folder) = run_command([ 'pg_config', '--pkglibdir' ]);
 SKIP: {
-    skip 'no git history to build a library with no ledger from', 5
+    skip 'no git history to build a library with no ledger from', 9
       unless -e "$folder/snowid-0.1.0.so";
     $server->superuser->run(<<'SQL');
 TRUNCATE events;
@@ -129,6 +129,21 @@ SQL
     like($poller->error($poll), qr/^55000 .*may have committed/s, 'or a snapshot is from that time');
     is(ask($poll), 'ab', 'after that, polling starts');
     is($elsewhere->error('SELECT snowflake_settled()'), 'no error', 'and in other databases too');
+
+    $server->restart;
+    $older = $server->session->run('BEGIN', q{INSERT INTO events VALUES ('c', older_nextval())}, q{PREPARE TRANSACTION 'c'});
+    $server->superuser->value('SELECT pg_terminate_backend(' . $older->pid . ', 100000)');
+    like($server->session->run(event('d'))->error($poll), qr/^55000 .*Prepared transaction \d+/s,
+        'what the older library has prepared is named too');
+
+    # This writes the function's row, as the update does.
+    $server->superuser->run('ALTER FUNCTION snowflake_settled() COST 1');
+    $server->restart;
+    like($server->session->error($poll), qr/^55000 .*Prepared transaction \d+/s, 'also after a restart');
+    $poller = $server->session->run('BEGIN ISOLATION LEVEL REPEATABLE READ', 'SELECT');
+    $server->session->run(q{COMMIT PREPARED 'c'});
+    like($poller->error($poll), qr/^55000 .*may have committed/s, 'and for a snapshot of that time');
+    is(ask($poll), 'abcd', 'until it has ended');
 }
 
 done_testing;

@@ -205,4 +205,11 @@ like($late->error(poll()), qr/^55000 .*Too many transactions/s, 'a snapshot that
 is($early->value(poll()), 'a', 'unless it has asked in time');
 is($poller->value(poll()), 'abc', 'an old transaction of another session makes no snapshot too old');
 
+# A prepared transaction enters the ring by another way.
+$_->run('ROLLBACK') for $early, $late;
+my $prepared = q{BEGIN; SELECT snowflake_nextval(), flake_generate(), ulid_generate(), uuidv7_generate();
+                 PREPARE TRANSACTION 'p'};
+$slow->run($prepared, q{COMMIT PREPARED 'p'}) for 1 .. 8300;
+is($poller->value(poll()), 'abc', 'nor does a ring full of prepared transactions');
+
 done_testing;

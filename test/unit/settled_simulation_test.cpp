@@ -1,5 +1,5 @@
-// Writers and pollers over the real generator and ledger. Each is a coroutine that may lose its turn
-// at any access to the ledger and at any read of the clock, for a moment or for long.
+// Writers and pollers over the real generator and ledger. Each is a coroutine that may lose its
+// turn at any access to the ledger and at any read of the clock, for a moment or for long.
 #include <gtest/gtest.h>
 #include <ucontext.h>
 
@@ -40,6 +40,7 @@ struct Scenario {
   int32_t cache;
   bool faults;
   bool workers_differ;
+  int prepared_one_in = 6;
 };
 
 class Simulation {
@@ -103,6 +104,8 @@ class Simulation {
     SmallLedger::Commits commits{};
     SmallLedger ledger{running, prepared, &commits};
     std::array<Backend, kBackends> backends;
+    std::array<std::array<Word, kLayoutCount>, kDatabases> highest_answer{};
+    std::array<PerLayoutId, kDatabases> answered{};
     std::array<int, kDatabases> open{};
     std::array<int, kDatabases> begun{};
     int being_prepared = 0;
@@ -149,7 +152,8 @@ class Simulation {
     }
     for (Backend& backend : life_->backends) {
       getcontext(&backend.context);
-      backend.context.uc_stack = {.ss_sp = backend.stack.data(), .ss_size = backend.stack.size()};
+      backend.context.uc_stack = {
+          .ss_sp = backend.stack.data(), .ss_flags = 0, .ss_size = backend.stack.size()};
       makecontext(
           &backend.context, [] { running->serve(); }, 0);
     }
@@ -214,9 +218,9 @@ class Simulation {
       }
       backend.holder.count(guard);
       latest_ms = std::max(latest_ms, step.time_ms);
-      const int64_t id =
-          kLayouts[layout].pack({step.time_ms, static_cast<int64_t>(worker),
-                                 static_cast<int32_t>(step.ticket & low_bits(shape.sequence_bits))});
+      const int64_t id = kLayouts[layout].pack(
+          {step.time_ms, static_cast<int64_t>(worker),
+           static_cast<int32_t>(step.ticket & low_bits(shape.sequence_bits))});
       ASSERT_GT(id, databases_[database].promised[layout]) << "no later ID is at or below";
       made.lowest_id[layout] = std::min(made.lowest_id[layout], id);
       made.highest_id[layout] = std::max(made.highest_id[layout], id);
@@ -225,7 +229,8 @@ class Simulation {
     const uint64_t xid = transactions_.size();
     transactions_.push_back(made);
     maybe_switch();
-    const bool prepares = samples_.one_in(6) && prepared_.size() < kPrepared;
+    const bool prepares = samples_.one_in(scenario_.prepared_one_in);
+    while (prepares && prepared_.size() == kPrepared) maybe_switch();
     if (prepares) {
       flush();
       prepared_.push_back(xid);
@@ -277,12 +282,18 @@ class Simulation {
     const size_t snapshot = ended_.size();
     const int64_t highest_visible = databases_[database].committed[layout];
     const int quiet_since = life_->open[database] == 0 ? life_->begun[database] : -1;
+    const int64_t answered_before = life_->answered[database][layout];
 
     Account<Word>& account = open_account(database);
-    const uint64_t ceiling = account.ceiling(life_->guards, shape, Server{*this, database});
-    const uint64_t worker = account.lowest_worker();
-    const auto first =
-        life_->ledger.first_unsettled(database, guard_number(shape), ceiling, [&](uint64_t xid) {
+    uint64_t worker = 0;
+    const auto find_ceiling = [&] {
+      const uint64_t ceiling = account.ceiling(life_->guards, shape, Server{*this, database});
+      worker = account.lowest_worker();
+      return ceiling;
+    };
+    const auto first = life_->ledger.first_unsettled(
+        database, guard_number(shape), life_->highest_answer[database][layout], find_ceiling,
+        [&](uint64_t xid) {
           return transactions_[xid].ended && transactions_[xid].ended_as < snapshot;
         });
     if (!first) {
@@ -302,6 +313,11 @@ class Simulation {
       ASSERT_GE(answer, highest_visible) << "with no writer open, all is settled";
       ++quiet_answers;
     }
+    if (!scenario_.workers_differ && answered_before > 0) {
+      ASSERT_GE(answer, answered_before) << "a later snapshot's answer is no lower";
+    }
+    int64_t& answered = life_->answered[database][layout];
+    answered = std::max(answered, answer);
     int64_t& promised = databases_[database].promised[layout];
     promised = std::max(promised, answer);
     held_back += answer < highest_visible ? 1 : 0;
@@ -328,12 +344,14 @@ void check(const Scenario& scenario) {
   simulation.run(1'500'000);
   EXPECT_GT(simulation.answers, 10'000);
   EXPECT_GT(simulation.held_back, 1000);
+  EXPECT_EQ(simulation.restarts > 100, scenario.faults);
+  if (scenario.prepared_one_in == 1) return;  // then one is always open, and few commit
   EXPECT_GT(simulation.too_old, 0);
   EXPECT_EQ(simulation.quiet_answers > 1000, !scenario.workers_differ);
-  EXPECT_EQ(simulation.restarts > 100, scenario.faults);
 }
 
 TEST(Settled, Races) { check({1, 1, false, false}); }
+TEST(Settled, OnlyPreparedTransactions) { check({5, 1, false, false, 1}); }
 TEST(Settled, FaultsWithRuns) { check({2, 4, true, false}); }
 TEST(Settled, FaultsWithSeveralWorkerIds) { check({3, 2, true, true}); }
 

@@ -42,18 +42,18 @@ class Account {
   }
 
   // A commit has flushed the horizon that is past its IDs, so no crash brings their ticks back.
-  void commit(int64_t time_ms) { raise(durable_ms_, time_ms + 1); }
+  void commit(int64_t time_ms) { raise_word(durable_ms_, time_ms + 1); }
 
   // Before a backend's first ID with this worker id. In one tick a lower worker's IDs sort before
   // those that a reader has called settled, so it uses up the ticks that readers have looked at.
   void admit_worker(uint64_t worker, Guards& guards) {
-    const bool is_lower = raise(announced_, ~worker) != 0 && ~worker > admitted_.load();
-    raise(highest_worker_, worker);
+    const bool is_lower = raise_word(announced_, ~worker) != 0 && ~worker > admitted_.load();
+    raise_word(highest_worker_, worker);
     for (size_t guard = 0; is_lower && guard < kShapeGuards; ++guard) {
       const TicketShape shape = shape_of_guard(guard);
       if (is_polled_[guard].load() != 0) guards.of(shape).fetch_or(low_bits(shape.sequence_bits));
     }
-    raise(admitted_, ~worker);
+    raise_word(admitted_, ~worker);
   }
 
   // To be read after the ceiling.
@@ -91,14 +91,6 @@ class Account {
   static void set_once(Word& word, uint64_t value) {
     uint64_t unset = 0;
     word.compare_exchange_strong(unset, value);
-  }
-
-  // Returns the value from before.
-  static uint64_t raise(Word& word, uint64_t value) {
-    uint64_t old = word.load();
-    while (old < value && !word.compare_exchange_strong(old, value)) {
-    }
-    return old;
   }
 
   Word floor_ms_;

@@ -23,9 +23,19 @@
 
 namespace snowid {
 
+// Returns the value from before.
+template <class Word>
+uint64_t raise_word(Word& word, uint64_t value) {
+  uint64_t old = word.load();
+  while (old < value && !word.compare_exchange_strong(old, value)) {
+  }
+  return old;
+}
+
 template <class Word>
 struct Hold {
-  Word xid;  // only in a prepared hold
+  Word xid;      // only in a prepared hold
+  Word follows;  // likewise: see RecentCommits
   Word database;
   Word role;
   std::array<Word, kGuards> first_ticket;  // 0 for a guard that it has not used
@@ -48,23 +58,24 @@ struct Ledger {
   }
 
   // The first ticket that is not settled, or nothing if the snapshot is too old to tell.
-  template <class Sees>
-  std::optional<uint64_t> first_unsettled(uint64_t database, size_t guard, uint64_t ceiling,
-                                          Sees sees) const {
-    uint64_t lowest = ceiling;
-    for (const Hold& hold : running) {
-      const uint64_t first = hold.first_ticket[guard].load();
-      if (first != 0 && hold.database.load() == database) lowest = std::min(lowest, first);
-    }
-    for (const Hold& hold : prepared) {
-      const uint64_t xid = hold.xid.load();
-      if (xid == 0 || xid == kFilling) continue;
-      const uint64_t first = hold.first_ticket[guard].load();
-      if (first != 0 && hold.database.load() == database && hold.xid.load() == xid && !sees(xid))
-        lowest = std::min(lowest, first);
-    }
+  //
+  // `highest` is the highest answer so far, which no running transaction's ticket is below. A hold
+  // can be, until its ticket is claimed, and would make the answer fall back for a moment.
+  template <class FindCeiling, class Sees>
+  std::optional<uint64_t> first_unsettled(uint64_t database, size_t guard, Word& highest,
+                                          FindCeiling find_ceiling, Sees sees) const {
+    uint64_t known = highest.load();
+    const uint64_t ceiling = find_ceiling();
+    // The guard has followed the clock back, so the answers start over.
+    if (known > ceiling) highest.store(known = 0);
+
+    const uint64_t held = std::min(ceiling, std::max(known, lowest_running(database, guard)));
+    const uint64_t also_prepared = std::min(held, lowest_prepared(database, guard, sees));
     const auto unseen = commits->lowest_unseen(source(database, guard), sees);
-    return unseen ? std::optional(std::min(lowest, *unseen)) : std::nullopt;
+    if (!unseen) return std::nullopt;
+    const uint64_t first = std::min(also_prepared, *unseen);
+    raise_word(highest, first);
+    return first;
   }
 
   // Copies the hold of a transaction that has been prepared. Nobody tells us when one ends, so it
@@ -79,6 +90,7 @@ struct Ledger {
       if (!hold.xid.compare_exchange_strong(old_xid, kFilling)) continue;
       hold.database.store(from.database.load());
       hold.role.store(from.role.load());
+      hold.follows.store(commits->count());
       for (size_t guard = 0; guard < kGuards; ++guard) {
         const uint64_t first = from.first_ticket[guard].load();
         if (first != hold.first_ticket[guard].load()) hold.first_ticket[guard].store(first);
@@ -89,10 +101,36 @@ struct Ledger {
   }
 
  private:
+  uint64_t lowest_running(uint64_t database, size_t guard) const {
+    uint64_t lowest = kNoTicket;
+    for (const Hold& hold : running) {
+      const uint64_t first = hold.first_ticket[guard].load();
+      if (first != 0 && hold.database.load() == database) lowest = std::min(lowest, first);
+    }
+    return lowest;
+  }
+
+  template <class Sees>
+  uint64_t lowest_prepared(uint64_t database, size_t guard, Sees sees) const {
+    uint64_t lowest = kNoTicket;
+    for (const Hold& hold : prepared) {
+      const uint64_t xid = hold.xid.load();
+      if (xid == 0 || xid == kFilling) continue;
+      const uint64_t first = hold.first_ticket[guard].load();
+      if (first != 0 && hold.database.load() == database && hold.xid.load() == xid && !sees(xid))
+        lowest = std::min(lowest, first);
+    }
+    return lowest;
+  }
+
+  // If another has taken the place meanwhile, this reads a mix of the two, which must not be added.
   void retire(const Hold& hold, uint64_t xid) const {
     for (size_t guard = 0; guard < kGuards; ++guard) {
-      if (const uint64_t first = hold.first_ticket[guard].load())
-        commits->add({xid, source(hold.database.load(), guard), first, 0});
+      const uint64_t first = hold.first_ticket[guard].load();
+      if (first == 0) continue;
+      const typename Commits::Commit commit{xid, source(hold.database.load(), guard), first,
+                                            hold.follows.load()};
+      if (hold.xid.load() == xid) commits->add(commit);
     }
   }
 };

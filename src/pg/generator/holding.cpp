@@ -14,7 +14,8 @@ namespace {
 ServerLedger::Hold private_hold;
 ServerLedger::Hold* hold = nullptr;
 
-// Both events come after the WAL is flushed, and after new snapshots have the outcome.
+// Both events come after new snapshots have the outcome, and after the WAL is flushed unless the
+// commit is asynchronous.
 void hand_on(XactEvent event) {
   const uint64_t xid = U64FromFullTransactionId(GetTopFullTransactionIdIfAny());
   if (xid == 0) return;  // it has stored nothing

@@ -32,8 +32,8 @@ struct Header {
   ServerLedger::Commits commits;
   uint64_t recovered_at;
 };
-static_assert(sizeof(Header) == 1'310'736 && sizeof(ServerLedger::Hold) == 712 &&
-              sizeof(DatabaseEntry) == 728);
+static_assert(sizeof(Header) == 1'310'736 && sizeof(ServerLedger::Hold) == 720 &&
+              sizeof(DatabaseEntry) == 1424);
 
 struct Segment {
   Header* header;

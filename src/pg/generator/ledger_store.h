@@ -15,7 +15,9 @@ using ServerLedger = Ledger<Word, 32768>;
 struct DatabaseEntry {
   Oid database;
   Account<Word> account;
+  std::array<Word, kGuards> highest_answer;
   Word older_library_gone;  // the count of ended transactions at that time, or 0
+  std::atomic<bool> older_writer_was_found;
 };
 
 // One backend's view of the segment.

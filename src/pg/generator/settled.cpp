@@ -1,6 +1,7 @@
 #include "pg/generator/settled.h"
 
 #include "pg/generator/horizon_store.h"
+#include "pg/generator/older_library.h"
 #include "pg/generator/random_issue.h"
 #include "pg/generator/snapshots.h"
 
@@ -71,22 +72,13 @@ Snapshot statement_snapshot() {
   return snapshot;
 }
 
-// The libraries of 0.1.0 and 0.2.0 keep no holds. A backend runs the one that it first loaded.
-void require_no_older_library(const AttachedLedger& attached, const Visibility& visibility) {
-  Word& gone = attached.entry->older_library_gone;
-  if (attached.doubtful_pids.empty()) return;
-  for (size_t backend = 0; gone == 0 && backend < attached.doubtful_pids.size(); ++backend) {
-    const int pid = attached.doubtful_pids[backend];
-    const PGPROC* process = BackendPidGetProc(pid);
-    if (process == nullptr || process->databaseId != MyDatabaseId ||
-        (process->statusFlags & PROC_IS_AUTOVACUUM) != 0)
-      continue;
-    cannot_know("while a session may run an older library of snowid",
-                psprintf("Process %d was connected before the new library was first used.", pid),
-                "End the sessions from before the upgrade, or restart the server.");
+void require_no_older_library(const AttachedLedger& attached, Oid function,
+                              const Visibility& visibility) {
+  if (const char* writer = find_older_writer(attached, function)) {
+    cannot_know("while an older library of snowid may be in use", writer,
+                "End the sessions and the prepared transactions from before the upgrade.");
   }
-  if (gone == 0) gone = ended_count_now();
-  if (visibility.ended_count() < gone)
+  if (visibility.ended_count() < attached.entry->older_library_gone)
     refuse_snapshot("A session with an older library of snowid may have committed since.");
 }
 
@@ -100,19 +92,20 @@ void require_recovered_holds(const AttachedLedger& attached, Snapshot snapshot,
 
 // `find_ceiling` gives the answer for a ledger with nothing in it.
 template <class FindCeiling>
-Answer settle(size_t guard, FindCeiling find_ceiling) {
+Answer settle(Oid function, size_t guard, FindCeiling find_ceiling) {
   Snapshot snapshot = statement_snapshot();
   std::optional<Answer>& kept = answers_for(snapshot).by_guard[guard];
   if (kept) return *kept;
 
   const AttachedLedger& attached = attached_ledger();
   const Visibility visibility(snapshot);
-  require_no_older_library(attached, visibility);
+  require_no_older_library(attached, function, visibility);
   require_recovered_holds(attached, snapshot, visibility);
-  const Answer ceiling = find_ceiling();
-  const auto first =
-      attached.ledger.first_unsettled(MyDatabaseId, guard, ceiling.first_unsettled,
-                                      [&](uint64_t xid) { return visibility.sees_ended(xid); });
+  Answer ceiling{};
+  const auto first = attached.ledger.first_unsettled(
+      MyDatabaseId, guard, attached.entry->highest_answer[guard],
+      [&] { return (ceiling = find_ceiling()).first_unsettled; },
+      [&](uint64_t xid) { return visibility.sees_ended(xid); });
   if (!first) refuse_snapshot("Too many transactions have made IDs since it was taken.");
   return kept.emplace(Answer{*first, ceiling.lowest_worker});
 }
@@ -128,8 +121,8 @@ struct Server {
 
 int64_t settled_snowflake(FunctionCallInfo fcinfo, const Layout& layout) {
   const TicketShape shape = layout.shape();
-  const Answer answer = settle(guard_number(shape), [&] {
-    const Server server{fcinfo->flinfo->fn_oid};
+  const Server server{fcinfo->flinfo->fn_oid};
+  const Answer answer = settle(server.function, guard_number(shape), [&] {
     Account<Word>& account = open_account(server.function);
     return Answer{account.ceiling(shared().guards, shape, server), account.lowest_worker()};
   });
@@ -137,9 +130,9 @@ int64_t settled_snowflake(FunctionCallInfo fcinfo, const Layout& layout) {
 }
 
 // These formats have no horizon, so the ceiling is a ticket that the reader takes for itself.
-uint64_t settled_random_ticket(RandomFormat format) {
+uint64_t settled_random_ticket(FunctionCallInfo fcinfo, RandomFormat format) {
   const auto take_ticket = [&] { return Answer{issue_random_ticket(random_guard(format)), 0}; };
-  return settle(guard_number(format), take_ticket).first_unsettled - 1;
+  return settle(fcinfo->flinfo->fn_oid, guard_number(format), take_ticket).first_unsettled - 1;
 }
 
 }  // namespace snowid

@@ -10,6 +10,6 @@ namespace snowid {
 int64_t settled_snowflake(FunctionCallInfo fcinfo, const Layout& layout);
 
 // The last ticket that is settled.
-uint64_t settled_random_ticket(RandomFormat format);
+uint64_t settled_random_ticket(FunctionCallInfo fcinfo, RandomFormat format);
 
 }  // namespace snowid

@@ -16,13 +16,15 @@ void check_column(const FuncExpr* call, Oid relation, AttrNumber column) {
   const auto generator = generator_of(relation, column);
   if (!generator || !generator->layout) return;
   const Layout layout = *generator->layout;
-  const bool all_parts = c_function(call->funcid) == snowid_snowflake_decode;
+  const bool is_settled = c_function(call->funcid) == snowid_snowflake_settled;
+  const bool all_parts = is_settled || c_function(call->funcid) == snowid_snowflake_decode;
   if (all_parts ? layout.decodes_as(kDefaultLayout) : layout.tells_time_as(kDefaultLayout)) return;
 
   const char* function = get_func_name(call->funcid);
   const char* name = quote_identifier(get_attname(relation, column, false));
+  const char* operand = call->funcresulttype == INT8OID ? "t" : name;
   const char* right_call =
-      psprintf("%s(%s, '%s')", function, call->funcresulttype == INT8OID ? "t" : name,
+      psprintf("%s(%s'%s')", function, is_settled ? "" : psprintf("%s, ", operand),
                print_layout(layout).data());
   ereport(
       ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -101,6 +103,11 @@ void trace(const FuncExpr* call, Node* value, Scope scope) {
 }
 
 const FuncExpr* call_without_layout(Node* node, bool gives_id) {
+  // As in id <= (SELECT snowflake_settled()), which is how a parallel scan takes it.
+  if (gives_id && IsA(node, SubLink) && castNode(SubLink, node)->subLinkType == EXPR_SUBLINK) {
+    const auto* query = castNode(Query, castNode(SubLink, node)->subselect);
+    node = as_node(linitial_node(TargetEntry, query->targetList)->expr);
+  }
   if (!IsA(node, FuncExpr)) return nullptr;
   const FuncExpr* call = castNode(FuncExpr, node);
   return (call->funcresulttype == INT8OID) == gives_id && assumes_default_layout(call) ? call
@@ -145,8 +152,9 @@ void remember_checked(PlannerInfo* root) {
 }  // namespace
 
 bool assumes_default_layout(const FuncExpr* call) {
-  if (list_length(call->args) != 1) return false;
+  if (list_length(call->args) > 1) return false;
   const PGFunction function = c_function(call->funcid);
+  if (call->args == NIL) return function == snowid_snowflake_settled;
   return function == snowid_snowflake_timestamp || function == snowid_snowflake_decode ||
          function == snowid_snowflake_min || function == snowid_snowflake_max;
 }

@@ -36,7 +36,8 @@ SQL_FUNCTION(snowid_ulid_larger) { return PG_GETARG_DATUM(DatumGetBool(uuid_gt(f
 SQL_FUNCTION(snowid_ulid_generate) { return issue_random_id<Ulid>(RandomFormat::ulid); }
 
 SQL_FUNCTION(snowid_ulid_settled) {
-  return copy_to_datum(Ulid::from_ticket(settled_random_ticket(RandomFormat::ulid), UINT64_MAX));
+  return copy_to_datum(
+      Ulid::from_ticket(settled_random_ticket(fcinfo, RandomFormat::ulid), UINT64_MAX));
 }
 
 SQL_FUNCTION(snowid_ulid_generate_at) {

@@ -9,7 +9,7 @@ SQL_FUNCTION(snowid_uuidv7_generate) { return issue_random_id<UuidV7>(RandomForm
 
 SQL_FUNCTION(snowid_uuidv7_settled) {
   return copy_to_datum(
-      UuidV7::from_ticket(settled_random_ticket(RandomFormat::uuidv7), UINT64_MAX));
+      UuidV7::from_ticket(settled_random_ticket(fcinfo, RandomFormat::uuidv7), UINT64_MAX));
 }
 
 SQL_FUNCTION(snowid_uuidv7_generate_at) {
