@@ -24,8 +24,8 @@ sub is_covered {
 $server->freeze_clock;
 
 # Runs grow with their transaction, and claim 1 + 2 + 4 + ... + 64 IDs before the first full one.
-my $held = $holder->run('BEGIN')
-  ->value('SELECT max(snowflake_nextval()) FROM generate_series(1, 128)');
+my $held =
+  $holder->run('BEGIN')->value('SELECT max(snowflake_nextval()) FROM generate_series(1, 128)');
 is($owner->value('SELECT snowflake_nextval()') - $held,
     100, 'a transaction holds a run of snowid.cache IDs');
 is($holder->value('SELECT snowflake_nextval()') - $held, 1, 'and serves from it');

@@ -34,9 +34,10 @@ sub settled_are {
     my ($expected, $name, $session) = @_;
     local $Test::Builder::Level = $Test::Builder::Level + 1;
     my %names = map {
-        $_ => ($session // $poller)->value(
+        $_ => ($session // $poller)
+          ->value(
             "SELECT coalesce(string_agg(name, '' ORDER BY $_), '') FROM events WHERE $_ <= $settled{$_}"
-        )
+          )
     } keys %settled;
     return is_deeply(\%names, { map { $_ => $expected } keys %settled }, $name);
 }
@@ -123,8 +124,11 @@ is($cached->error('INSERT INTO ids DEFAULT VALUES; COMMIT;' x 100),
 
 # The default layout's answer is far above every ID of js53.
 for my $call ('snowflake_settled()', '(SELECT snowflake_settled())') {
-    like($server->session->error("SELECT FROM events WHERE typed > 0 AND typed <= $call"),
-        qr/^22023 .*as in snowflake_settled\('js53'\)/, "$call is refused for another layout");
+    like(
+        $server->session->error("SELECT FROM events WHERE typed > 0 AND typed <= $call"),
+        qr/^22023 .*as in snowflake_settled\('js53'\)/,
+        "$call is refused for another layout"
+    );
 }
 
 start_over();
@@ -132,8 +136,8 @@ $server->step_clock(3600);
 my $far_ahead = $poller->value('SELECT ulid_settled()');
 $server->step_clock(-3600);
 my $held_ulid = $slow->run('BEGIN')->value('SELECT ulid_generate()');
-is($poller->value("SELECT ulid_settled() < '$held_ulid' AND '$held_ulid' < '$far_ahead'::ulid"), 1,
-    'when ULIDs follow the clock back, so does their answer');
+is($poller->value("SELECT ulid_settled() < '$held_ulid' AND '$held_ulid' < '$far_ahead'::ulid"),
+    1, 'when ULIDs follow the clock back, so does their answer');
 $slow->run('ROLLBACK');
 
 # The view.
@@ -144,10 +148,16 @@ my $since = $slow->value('SELECT clock_timestamp()');
 my $visitor = $server->session(user => 'visitor');
 $server->step_clock(2);
 $slow->run(event('c'));
-is($poller->value($holders), $slow->pid . " NULL $since owner slow idle in transaction",
-    'the view shows who holds back, and since when');
-is($visitor->value($holders), $slow->pid . ' NULL NULL owner slow NULL',
-    'and another role no more than pg_stat_activity does');
+is(
+    $poller->value($holders),
+    $slow->pid . " NULL $since owner slow idle in transaction",
+    'the view shows who holds back, and since when'
+);
+is(
+    $visitor->value($holders),
+    $slow->pid . ' NULL NULL owner slow NULL',
+    'and another role no more than pg_stat_activity does'
+);
 $admin->run('GRANT pg_read_all_stats TO visitor');
 is($visitor->value('SELECT since FROM snowid_unsettled'), $since, 'unless it monitors');
 $slow->run(q{PREPARE TRANSACTION 'b'});
@@ -171,13 +181,16 @@ cmp_ok($slow->value('SELECT max(id) FROM ids'), '>', $answer, 'whose ID is above
 
 # In one tick, the IDs of a lower worker id sort first.
 $server->add_database('third');
-my ($high, $low) = map { $server->superuser(database => 'third')->run("SET snowid.worker_id = $_") } 7, 3;
+my ($high, $low) =
+  map { $server->superuser(database => 'third')->run("SET snowid.worker_id = $_") } 7, 3;
 my $committed_id = 'SELECT snowflake_nextval(), pg_current_xact_id()';
 start_over();
 ($id) = split / /, $high->value($committed_id);
 is($low->value('SELECT snowflake_settled()'), $id, q{the answer has the writers' worker id});
 $low->run(q{SET snowid.max_wait = '1h'})->begin($committed_id);
-$admin->wait_for('SELECT wait_event_type = $$Extension$$ OR state = $$idle$$ FROM pg_stat_activity WHERE pid = ' . $low->pid);
+$admin->wait_for(
+    'SELECT wait_event_type = $$Extension$$ OR state = $$idle$$ FROM pg_stat_activity WHERE pid = '
+      . $low->pid);
 $server->step_clock(2);
 $server->freeze_clock;
 $low->finish;

@@ -10,7 +10,8 @@ my $server = Snowid::Server->create(
     'main',
     clock => 1,
     allows_streaming => 1,
-    conf => "snowid.max_drift = '1h'\nsnowid.worker_id = 1\nmax_prepared_transactions = 3\nwal_writer_delay = 10s"
+    conf =>
+      "snowid.max_drift = '1h'\nsnowid.worker_id = 1\nmax_prepared_transactions = 3\nwal_writer_delay = 10s"
 );
 $server->session->run(<<'SQL');
 CREATE TABLE events (name text, id bigint DEFAULT snowflake_nextval(), ulid ulid DEFAULT ulid_generate())
@@ -33,9 +34,11 @@ sub crash_and_step_clock {
 $server->session->run(event('a'));
 my $answer = ask('SELECT snowflake_settled()');
 $server->step_clock(-60);
-cmp_ok(ask('SELECT snowflake_nextval()'), '>', $answer, 'no ID is below an answer after a clock step');
+cmp_ok(ask('SELECT snowflake_nextval()'),
+    '>', $answer, 'no ID is below an answer after a clock step');
 crash_and_step_clock(-7200);
-is(ask($poll), 'a', 'after a crash the old rows are settled, with no new ID and whatever the clock');
+is(ask($poll), 'a',
+    'after a crash the old rows are settled, with no new ID and whatever the clock');
 $server->step_clock(7200);
 $answer = ask('SELECT snowflake_settled()');
 cmp_ok(ask('SELECT snowflake_nextval()'), '>', $answer, 'and new IDs are above');
@@ -59,7 +62,8 @@ crash_and_step_clock(1);
 is(ask($poll_both), 'a a', 'a prepared transaction holds back after a crash');
 $server->restart;
 is(ask($poll_both), 'a a', 'and after a restart');
-is(ask(q{SELECT string_agg(gid, ' '), count(since) FROM snowid_unsettled}), 'b 1', 'where it is listed');
+is(ask(q{SELECT string_agg(gid, ' '), count(since) FROM snowid_unsettled}),
+    'b 1', 'where it is listed');
 my $poller = $server->session->run('BEGIN ISOLATION LEVEL REPEATABLE READ', 'SELECT');
 $server->session->run(q{COMMIT PREPARED 'b'});
 is($poller->value($poll_both), 'a a', 'its commit is not settled for an older snapshot');
@@ -70,17 +74,28 @@ $server->session->run('BEGIN', event('d'), q{PREPARE TRANSACTION 'd'}, event('e'
 $server->restart;
 $poller = $server->session->run('BEGIN ISOLATION LEVEL REPEATABLE READ', 'SELECT');
 $server->session->run(q{COMMIT PREPARED 'd'});
-like($poller->error($poll), qr/^55000 .*prepared before the server started/s,
-    'if it commits before snowid is first used, an older snapshot fails');
+like(
+    $poller->error($poll),
+    qr/^55000 .*prepared before the server started/s,
+    'if it commits before snowid is first used, an older snapshot fails'
+);
 is(ask($poll), 'abcde', 'and a new one does not');
 
 # A failover to a higher worker id, with the prepared ID in the middle of its tick.
 $server->backup('backup');
-my $standby = $server->copy_of_backup('standby', 'backup', has_streaming => 1, clock => 0,
-    conf => 'snowid.worker_id = 2');
+my $standby = $server->copy_of_backup(
+    'standby', 'backup',
+    has_streaming => 1,
+    clock => 0,
+    conf => 'snowid.worker_id = 2'
+);
 $server->step_clock(1);
 $server->freeze_clock;
-$server->session->run('SELECT snowflake_nextval()', 'BEGIN', event('f'), q{PREPARE TRANSACTION 'f'}, event('g'));
+$server->session->run(
+    'SELECT snowflake_nextval()',
+    'BEGIN', event('f'), q{PREPARE TRANSACTION 'f'},
+    event('g')
+);
 $answer = ask('SELECT snowflake_settled()');
 $server->wait_for_catchup($standby, 'replay', $server->lsn('flush'));
 my $reader = $standby->session;
@@ -93,7 +108,8 @@ $standby->promote;
 $server = $standby;
 like($reader->error($poll), qr/^55000 .*on a standby/, 'so does its snapshot, after a promotion');
 $reader->run('ROLLBACK', 'SET client_min_messages = error', event('h'));
-cmp_ok($reader->value('SELECT snowflake_currval()'), '>', $answer, 'new IDs are above the old answer');
+cmp_ok($reader->value('SELECT snowflake_currval()'),
+    '>', $answer, 'new IDs are above the old answer');
 $answer = ask('SELECT snowflake_settled()');
 $reader->run(q{COMMIT PREPARED 'f'});
 is(ask("$names WHERE id > $answer"), 'fgh', 'a prepared transaction holds back after a failover');
@@ -120,29 +136,45 @@ SQL
     my $older = $server->session->run('BEGIN', q{INSERT INTO events VALUES ('a', older_nextval())});
     my $elsewhere = $server->session(database => 'other');
     my $pid = $older->pid;
-    like($server->session->run(event('b'))->error($poll),
-        qr/^55000 .*older library.*Process $pid /s, 'a session with an older library is named');
+    like(
+        $server->session->run(event('b'))->error($poll),
+        qr/^55000 .*older library.*Process $pid /s,
+        'a session with an older library is named'
+    );
     $poller = $server->session->run('BEGIN ISOLATION LEVEL REPEATABLE READ', 'SELECT');
     $older->run('COMMIT');
     like($server->session->error($poll), qr/^55000/, 'for as long as it is connected');
     $server->superuser->value("SELECT pg_terminate_backend($pid, 100000)");
-    like($poller->error($poll), qr/^55000 .*may have committed/s, 'or a snapshot is from that time');
+    like($poller->error($poll), qr/^55000 .*may have committed/s,
+        'or a snapshot is from that time');
     is(ask($poll), 'ab', 'after that, polling starts');
     is($elsewhere->error('SELECT snowflake_settled()'), 'no error', 'and in other databases too');
 
     $server->restart;
-    $older = $server->session->run('BEGIN', q{INSERT INTO events VALUES ('c', older_nextval())}, q{PREPARE TRANSACTION 'c'});
+    $older = $server->session->run(
+        'BEGIN',
+        q{INSERT INTO events VALUES ('c', older_nextval())},
+        q{PREPARE TRANSACTION 'c'}
+    );
     $server->superuser->value('SELECT pg_terminate_backend(' . $older->pid . ', 100000)');
-    like($server->session->run(event('d'))->error($poll), qr/^55000 .*Prepared transaction \d+/s,
-        'what the older library has prepared is named too');
+    like(
+        $server->session->run(event('d'))->error($poll),
+        qr/^55000 .*Prepared transaction \d+/s,
+        'what the older library has prepared is named too'
+    );
 
     # This writes the function's row, as the update does.
     $server->superuser->run('ALTER FUNCTION snowflake_settled() COST 1');
     $server->restart;
-    like($server->session->error($poll), qr/^55000 .*Prepared transaction \d+/s, 'also after a restart');
+    like(
+        $server->session->error($poll),
+        qr/^55000 .*Prepared transaction \d+/s,
+        'also after a restart'
+    );
     $poller = $server->session->run('BEGIN ISOLATION LEVEL REPEATABLE READ', 'SELECT');
     $server->session->run(q{COMMIT PREPARED 'c'});
-    like($poller->error($poll), qr/^55000 .*may have committed/s, 'and for a snapshot of that time');
+    like($poller->error($poll), qr/^55000 .*may have committed/s,
+        'and for a snapshot of that time');
     is(ask($poll), 'abcd', 'until it has ended');
 }
 

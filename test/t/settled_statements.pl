@@ -104,15 +104,21 @@ for my $plan (qw(custom generic)) {
     $poller->run("SET plan_cache_mode = force_${plan}_plan", 'EXECUTE prepared (0)');
     is(race('EXECUTE prepared (0)'), 'a', "a prepared statement with a $plan plan");
 }
-is( race(
+is(
+    race(
         q{WITH gone AS (DELETE FROM events WHERE (SELECT gate()) AND id <= snowflake_settled() RETURNING name)
-          SELECT string_agg(name, '') FROM gone}),
+          SELECT string_agg(name, '') FROM gone}
+    ),
     'a',
     'a statement that writes'
 );
 
 set_up_race();
-$poller->run('BEGIN', 'DECLARE plain CURSOR FOR ' . poll(), 'DECLARE held CURSOR WITH HOLD FOR ' . poll());
+$poller->run(
+    'BEGIN',
+    'DECLARE plain CURSOR FOR ' . poll(),
+    'DECLARE held CURSOR WITH HOLD FOR ' . poll()
+);
 $slow->run('COMMIT');
 is($poller->value(poll()), 'abc', 'a later statement is ahead of an open cursor');
 is($poller->value('FETCH plain'), 'a', 'which keeps to its own snapshot');
@@ -154,15 +160,23 @@ CREATE TABLE future PARTITION OF parts FOR VALUES FROM (9e18) TO (MAXVALUE);
 INSERT INTO parts SELECT name, id FROM events;
 SET enable_partition_pruning = off
 SQL
-is( across_gate(
+is(
+    across_gate(
         q{SELECT string_agg(name, '' ORDER BY id) FROM parts
            WHERE CASE WHEN name <> 'd' OR pg_advisory_xact_lock_shared(1) IS NOT NULL THEN id <= snowflake_settled() END},
-        sub { $slow->run('ROLLBACK') }),
+        sub { $slow->run('ROLLBACK') }
+    ),
     'a',
     'partitions agree'
 );
-$poller->run('RESET enable_partition_pruning', 'SET enable_seqscan = off', 'SET enable_bitmapscan = off');
-my $plan = $poller->value('EXPLAIN (FORMAT YAML) SELECT * FROM parts WHERE id > 0 AND id <= snowflake_settled() ORDER BY id LIMIT 10');
+$poller->run(
+    'RESET enable_partition_pruning',
+    'SET enable_seqscan = off',
+    'SET enable_bitmapscan = off'
+);
+my $plan = $poller->value(
+    'EXPLAIN (FORMAT YAML) SELECT * FROM parts WHERE id > 0 AND id <= snowflake_settled() ORDER BY id LIMIT 10'
+);
 like($plan, qr/Subplans Removed: 1/, 'the call prunes partitions');
 like($plan, qr/Index Cond: .*id <= snowflake_settled/, 'and bounds an index scan');
 
@@ -178,8 +192,11 @@ CREATE FUNCTION mislabelled() RETURNS bigint STABLE PARALLEL SAFE LANGUAGE plpgs
   AS 'BEGIN RETURN snowflake_settled(); END'
 SQL
 my $in_parallel = poll('id <= (SELECT snowflake_settled())');
-like($poller->value("EXPLAIN (ANALYZE, FORMAT YAML) $in_parallel"),
-    qr/Workers Launched: 2/, 'in a subquery it leaves a scan parallel');
+like(
+    $poller->value("EXPLAIN (ANALYZE, FORMAT YAML) $in_parallel"),
+    qr/Workers Launched: 2/,
+    'in a subquery it leaves a scan parallel'
+);
 is(race($in_parallel), 'a', 'a parallel plan');
 is(race(poll()), 'a', 'and one that the bare call restricts');
 like(
@@ -203,11 +220,13 @@ $late->run('SELECT');
 $slow->run('COMMIT', $lap_the_ring);
 like($late->error(poll()), qr/^55000 .*Too many transactions/s, 'a snapshot that is too old fails');
 is($early->value(poll()), 'a', 'unless it has asked in time');
-is($poller->value(poll()), 'abc', 'an old transaction of another session makes no snapshot too old');
+is($poller->value(poll()), 'abc',
+    'an old transaction of another session makes no snapshot too old');
 
 # A prepared transaction enters the ring by another way.
 $_->run('ROLLBACK') for $early, $late;
-my $prepared = q{BEGIN; SELECT snowflake_nextval(), flake_generate(), ulid_generate(), uuidv7_generate();
+my $prepared =
+  q{BEGIN; SELECT snowflake_nextval(), flake_generate(), ulid_generate(), uuidv7_generate();
                  PREPARE TRANSACTION 'p'};
 $slow->run($prepared, q{COMMIT PREPARED 'p'}) for 1 .. 8300;
 is($poller->value(poll()), 'abc', 'nor does a ring full of prepared transactions');

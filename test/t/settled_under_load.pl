@@ -17,14 +17,18 @@ my $fleet = Snowid::Fleet->new(<<'SQL');
 CREATE TABLE events (id bigint PRIMARY KEY DEFAULT snowflake_nextval(),
                      ulid ulid UNIQUE DEFAULT ulid_generate(), uuid uuid UNIQUE DEFAULT uuidv7_generate())
 SQL
-$fleet->writer(0)->append_conf('postgresql.conf', "max_prepared_transactions = $WRITERS\nsnowid.cache = 4");
+$fleet->writer(0)
+  ->append_conf('postgresql.conf', "max_prepared_transactions = $WRITERS\nsnowid.cache = 4");
 $fleet->writer(0)->restart;
 
 # Each is a column, a bound, and what comes before the query.
 my %POLLERS = (
     plain => [ 'id', '9e18::bigint' ],
     snowflake => [ 'id', 'snowflake_settled()' ],
-    repeatable => [ 'id', 'snowflake_settled()', 'BEGIN ISOLATION LEVEL REPEATABLE READ', 'SELECT pg_sleep(0.005)' ],
+    repeatable => [
+        'id', 'snowflake_settled()',
+        'BEGIN ISOLATION LEVEL REPEATABLE READ', 'SELECT pg_sleep(0.005)'
+    ],
     ulid => [ 'ulid', 'ulid_settled()' ],
     uuidv7 => [ 'uuid', 'uuidv7_settled()' ],
 );
@@ -46,7 +50,8 @@ sub write_once {
 
 sub commit_leftovers {
     my ($session, $pattern) = @_;
-    my $names = $session->handle->selectcol_arrayref("SELECT gid FROM pg_prepared_xacts WHERE gid ~ '$pattern'");
+    my $names = $session->handle->selectcol_arrayref(
+        "SELECT gid FROM pg_prepared_xacts WHERE gid ~ '$pattern'");
     return $session->run(map { "COMMIT PREPARED '$_'" } @$names);
 }
 
@@ -59,7 +64,8 @@ sub start_client {
     my ($parent, $session, $done) = getppid;
     while (!$done && getppid == $parent) {
         next if eval {
-            $session //= $on_connect->($fleet->connect_client(0)->run('SET client_min_messages = error'));
+            $session //=
+              $on_connect->($fleet->connect_client(0)->run('SET client_min_messages = error'));
             $done = $step->($session);
             1;
         };
@@ -77,8 +83,11 @@ sub start_poller {
     my $step = sub {
         my ($session) = @_;
         my $writers_are_done = -e "$folder/written";
-        my $ids = $session->run(@before)->handle->selectcol_arrayref(
-            "SELECT $column FROM events WHERE $column > '$cursor' AND $column <= $bound ORDER BY 1 LIMIT 100");
+        my $ids =
+          $session->run(@before)
+          ->handle->selectcol_arrayref(
+            "SELECT $column FROM events WHERE $column > '$cursor' AND $column <= $bound ORDER BY 1 LIMIT 100"
+          );
         append_to_file("$folder/$name", join q{}, map { "$_\n" } @$ids);
         $cursor = $ids->[-1] // $cursor;
         $session->run('COMMIT') if @before;
@@ -98,8 +107,10 @@ sub start_writer {
 }
 
 sub kill_backend {
-    $fleet->writer(0)->superuser->run(
-        q{SELECT pg_terminate_backend(pid) FROM (SELECT pid FROM snowid_unsettled LIMIT 1) AS victim});
+    $fleet->writer(0)
+      ->superuser->run(
+        q{SELECT pg_terminate_backend(pid) FROM (SELECT pid FROM snowid_unsettled LIMIT 1) AS victim}
+      );
     return sleep 0.05;
 }
 
@@ -113,8 +124,10 @@ sub run_mode {
     while (time < $end || $turn < @faults) {
         my $fault = $faults[ $turn++ % @faults ];
         ref $fault ? $fault->() : $fleet->$fault(0);
-        $fleet->writer(0)->session->wait_for(
-            'SELECT count(*) > ' . ($fleet->writer(0)->session->value('SELECT count(*) FROM events') + 100) . ' FROM events');
+        $fleet->writer(0)
+          ->session->wait_for('SELECT count(*) > '
+              . ($fleet->writer(0)->session->value('SELECT count(*) FROM events') + 100)
+              . ' FROM events');
     }
     append_to_file("$folder/enough", q{});
     waitpid $_, 0 for @writers;
@@ -123,16 +136,19 @@ sub run_mode {
 
     for my $name (@$pollers) {
         my $column = $POLLERS{$name}[0];
-        my $stored = $fleet->writer(0)->session->handle->selectcol_arrayref("SELECT $column FROM events ORDER BY 1");
+        my $stored = $fleet->writer(0)
+          ->session->handle->selectcol_arrayref("SELECT $column FROM events ORDER BY 1");
         my @got = split /\n/, slurp_file("$folder/$name");
-        my $summary = sprintf '%s, seed %d, %d faults: the %s poller got %d of %d rows', $mode, $seed, $turn, $name,
+        my $summary = sprintf '%s, seed %d, %d faults: the %s poller got %d of %d rows', $mode,
+          $seed, $turn, $name,
           scalar @got, scalar @$stored;
         $ENV{SECONDS_EACH} ? diag $summary : note $summary;
         if ($name eq 'plain') {
             cmp_ok(scalar @got, '<', scalar @$stored, "$mode: a plain poller loses rows");
         }
         else {
-            ok("@got" eq "@$stored", "$mode: the $name poller gets each row once, in order") or diag $summary;
+            ok("@got" eq "@$stored", "$mode: the $name poller gets each row once, in order")
+              or diag $summary;
         }
     }
     return;
@@ -142,6 +158,9 @@ sub run_mode {
 sub crash { $fleet->writer(0)->crash; return $fleet->writer(0)->start }
 srand $seed;
 run_mode('true clock', [ sort keys %POLLERS ], \&kill_backend, \&crash);
-run_mode('chaos', [qw(plain snowflake repeatable)], \&kill_backend, qw(step_clock kill_writer fail_over));
+run_mode(
+    'chaos', [qw(plain snowflake repeatable)],
+    \&kill_backend, qw(step_clock kill_writer fail_over)
+);
 
 done_testing;
