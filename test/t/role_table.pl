@@ -25,7 +25,7 @@ anyone    {ulid,ksuid,uuidv7}_{generate,timestamp,min,max} uuidv6_generate uuid_
 anyone    ulid_from_text ulid_to_uuid flake_{generate,decode,to_text,from_text}
 anyone    typeid_{generate,format,prefix,uuid} publicid_{encode,decode,decode_uuid}
 anyone    snowid_inspect snowid_key_info snowid_check snowid_portable_entries
-anyone    snowid_status snowflake_layouts
+anyone    snowid_status snowflake_layouts {snowflake,ulid,uuidv7}_settled snowid_unsettled
 anyone    {ulid,ksuid,snowflake,snowflake_layout}_{in,out,recv,send} snowflake min max
 anyone    {ulid,ksuid}_{eq,ne,lt,le,gt,ge,cmp,smaller,larger,hash,hash_extended}
 anyone    {ulid,ksuid}_{from_bytea,sortsupport,brin_distance}
