@@ -43,7 +43,7 @@ SKIP: {
     $session->run(map { "SET jit_${_}above_cost = 0" } q{}, 'inline_', 'optimize_');
     my $query = <<'SQL';
 SELECT count(DISTINCT ulid_generate()), count(snowflake_timestamp(snowflake_nextval())),
-       count(DISTINCT ksuid_generate()::text), count(snowflake_currval()), count(snowid_instant(now(), n > 1))
+       count(DISTINCT ksuid_generate()::text), count(snowflake_currval()), count(_snowid_instant(now(), n > 1))
   FROM generate_series(1, 10) AS n
 SQL
     my $plan = $session->value("EXPLAIN (ANALYZE, FORMAT YAML) $query");
