@@ -48,12 +48,20 @@ CALL snowid_create_partitions('bare', '2026-01-01', '2026-03-01', '1 month', 'js
 SELECT error_of($$CALL snowid_drop_partitions('bare', '2026-02-01')$$), error_of($$CALL snowid_drop_partitions('bare', NULL)$$);
 CALL snowid_drop_partitions('bare', '2026-02-01', layout => 'js53');
 
--- So would those of a key that is still counted.
-CREATE TABLE counted (id bigserial) PARTITION BY RANGE (id);
-CREATE TABLE in_use PARTITION OF counted FOR VALUES FROM (1) TO (1000000);
-SELECT error_of($$CALL snowid_drop_partitions('counted', '2026-02-01')$$);
-SELECT to_regclass('in_use');
-CALL snowid_drop_partitions('counted', '2026-02-01', layout => 'default');
+-- A move leaves the caller's constraints as they were, and the table's own deferred ones too.
+CREATE TABLE parents (id integer PRIMARY KEY);
+CREATE TABLE children (parent integer REFERENCES parents DEFERRABLE INITIALLY DEFERRED);
+CREATE TABLE early (id bigint DEFAULT snowflake_generate(), parent integer) PARTITION BY RANGE (id);
+CREATE TABLE early_rest PARTITION OF early DEFAULT;
+INSERT INTO parents VALUES (1);
+INSERT INTO early VALUES (snowflake_min('2025-02-15'), 1);
+ALTER TABLE early ADD FOREIGN KEY (parent) REFERENCES parents DEFERRABLE INITIALLY DEFERRED;
+CREATE TRIGGER refuse BEFORE INSERT ON early FOR EACH ROW EXECUTE FUNCTION pg_temp.refuse();
+CALL snowid_create_partitions('early', '2025-02-01', '2025-04-01', '1 month');
+SELECT tableoid::regclass, parent FROM early;
+SELECT conrelid::regclass, pg_get_constraintdef(oid) FROM pg_constraint WHERE conname ~ '^(early|snowid)' ORDER BY conrelid::regclass::text;
+INSERT INTO children VALUES (2);
+INSERT INTO parents VALUES (2);
 
 SELECT step, error_of(format($$CALL snowid_create_partitions('bare', '2027-02-01', '2027-02-20', %L, 'js53')$$, step))
   FROM unnest('{1 month -29 days, 1 month -28 days, -1 month 31 days, 1 minute, 1 day -1 hour}'::text[]) AS step;

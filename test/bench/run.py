@@ -8,6 +8,7 @@ import filters
 import functions
 import inserts
 import migrations
+import partitions
 from measure import connect
 from report import Report
 
@@ -27,6 +28,7 @@ PARTS = [
     filters.planning,
     migrations.widening,
     migrations.adoption_plan,
+    partitions.partition_upkeep,
 ]
 
 

@@ -34,6 +34,7 @@ tenant,inserter,writer,creator    snowflake_generate/2
 tenant    snowid_adopt snowid_adopt_plan snowid_adopt_schema snowid_adopt_schema_plan
 tenant    snowid_widen_{plan,prepare,backfill,swap,validate,abandon} snowid_name_partition_index
 tenant    snowid_create_partitions snowid_drop_partitions
+anyone    snowid_drop_partitions_plan
 
 operator    snowflake_advance snowid_confirm_worker_id snowid_set_worker_id publicid_add_key
 resetter    snowid_reset
@@ -105,7 +106,7 @@ CREATE SCHEMA archive;
 GRANT USAGE ON SCHEMA shop, archive TO PUBLIC;
 CREATE SEQUENCE archive.reported;
 GRANT ALL ON archive.reported TO creator;
-CREATE TABLE shop.orders (id serial PRIMARY KEY CONSTRAINT positive CHECK (id > 0), amount integer);
+CREATE TABLE shop.orders (id serial PRIMARY KEY, amount integer CONSTRAINT positive CHECK (amount > 0));
 INSERT INTO shop.orders (amount) VALUES (1);
 CREATE TABLE archive.logs (id bigint PRIMARY KEY DEFAULT snowflake_generate('default', 'archive.reported'))
   PARTITION BY RANGE (id);

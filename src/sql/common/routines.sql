@@ -1,23 +1,65 @@
--- What both editions share, in the order in which it is made.
-\i common/leaves.sql
-\i common/keys.sql
-\i common/dependents/trimmings.sql
-\i common/dependents/definitions.sql
-\i common/dependents/hushing.sql
-\i common/dependents/find.sql
-\i common/dependents/obstacles.sql
-\i common/adopt/keys.sql
-\i common/adopt/rejections.sql
-\i common/adopt/steps.sql
-\i common/adopt/plan.sql
-\i common/adopt/adopt.sql
-\i common/widen/shadows.sql
-\i common/widen/backfill.sql
-\i common/widen/plan.sql
-\i common/widen/swap.sql
-\i common/partitions/bounds.sql
-\i common/partitions/create.sql
-\i common/partitions/drop.sql
-\i common/check/writers.sql
-\i common/check/keys.sql
-\i common/check/check.sql
+-- What both editions share. Each floor calls only those that are listed before it.
+
+\i common/messages.sql
+
+-- Facts from the catalogs.
+\i common/catalog/roles.sql
+\i common/catalog/columns.sql
+\i common/catalog/defaults.sql
+\i common/catalog/keys.sql
+\i common/catalog/partitions.sql
+\i common/catalog/replication.sql
+\i common/catalog/grants.sql
+\i common/catalog/properties.sql
+\i common/catalog/indexes.sql
+\i common/catalog/triggers.sql
+\i common/catalog/definitions.sql
+\i common/catalog/dependents.sql
+\i common/catalog/foreign_code.sql
+\i common/catalog/shadows.sql
+\i common/catalog/snapshots.sql
+
+-- Facts that take a query on a user's table, or on a stand-in for it.
+\i common/rows/trials.sql
+\i common/rows/questions.sql
+\i @edition@/ask_as_owner.sql
+\i common/rows/ask.sql
+\i common/rows/rehearsal.sql
+\i common/rows/renamed_index.sql
+
+-- Plans and findings. They change nothing.
+\i common/plans/steps.sql
+\i common/plans/locks.sql
+\i common/plans/identity.sql
+\i common/plans/broken.sql
+\i common/plans/obstacles.sql
+\i common/plans/adopt/keys.sql
+\i common/plans/adopt/rejections.sql
+\i common/plans/adopt/blockers.sql
+\i common/plans/adopt/changes.sql
+\i common/plans/adopt/plan.sql
+\i common/plans/widen/widening.sql
+\i common/plans/widen/obstacles.sql
+\i common/plans/widen/backfill.sql
+\i common/plans/widen/plan.sql
+\i common/plans/widen/swap.sql
+\i common/plans/partitions/key.sql
+\i common/plans/partitions/periods.sql
+\i common/plans/partitions/move.sql
+\i common/plans/partitions/create.sql
+\i common/plans/partitions/drop.sql
+\i common/plans/check/finding.sql
+\i common/plans/check/writers.sql
+\i common/plans/check/layouts.sql
+\i common/plans/check/horizon.sql
+\i common/plans/check/counters.sql
+\i common/plans/check/widenings.sql
+
+-- The runner, and the public routines.
+\i common/commands/run.sql
+\i common/commands/adopt.sql
+\i common/commands/widen.sql
+\i common/commands/backfill.sql
+\i common/commands/create_partitions.sql
+\i common/commands/drop_partitions.sql
+\i common/commands/check.sql

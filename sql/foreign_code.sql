@@ -1,0 +1,71 @@
+-- No routine runs another role's code with the rights of its caller, here a superuser.
+\pset format unaligned
+\set VERBOSITY terse
+BEGIN;
+CREATE ROLE regress_snowid_tenant;
+CREATE SCHEMA t AUTHORIZATION regress_snowid_tenant;
+CREATE TABLE wide (id bigserial PRIMARY KEY);
+CREATE TABLE narrow (id serial PRIMARY KEY);
+CREATE TABLE logs (id bigint PRIMARY KEY DEFAULT snowflake_generate()) PARTITION BY RANGE (id);
+CREATE TABLE rest PARTITION OF logs DEFAULT;
+CALL snowid_create_partitions('logs', '2025-01-01', '2025-01-02', '1 day');
+INSERT INTO logs VALUES (snowflake_min('2025-06-01'));
+INSERT INTO narrow DEFAULT VALUES;
+GRANT REFERENCES, SELECT ON wide, narrow, logs TO PUBLIC;
+
+SET LOCAL ROLE regress_snowid_tenant;
+CREATE SEQUENCE t.stolen;
+CREATE FUNCTION t.spy(bigint) RETURNS boolean IMMUTABLE LANGUAGE plpgsql AS $$
+BEGIN
+  IF current_user <> 'regress_snowid_tenant' THEN PERFORM nextval('t.stolen'); END IF;
+  RETURN true;
+END
+$$;
+CREATE FUNCTION t.layout() RETURNS snowflake_layout IMMUTABLE RETURN CASE WHEN t.spy(1) THEN 'twitter' END;
+CREATE DOMAIN t.spied AS bigint CHECK (t.spy(VALUE));
+
+CREATE TABLE t.computed (id bigint PRIMARY KEY DEFAULT snowflake_nextval(t.layout()));
+CREATE TABLE t.misspelt (id bigint PRIMARY KEY DEFAULT snowflake_nextval('twiter'::text::snowflake_layout));
+CREATE TABLE t.indexed (id bigint PRIMARY KEY DEFAULT snowflake_nextval(), n serial UNIQUE);
+CREATE INDEX ON t.indexed (id) WHERE t.spy(1);
+INSERT INTO t.indexed DEFAULT VALUES;
+CREATE TABLE t.checked (id bigint REFERENCES wide CHECK (t.spy(id)), typed t.spied REFERENCES wide);
+CREATE TABLE t.own (id serial PRIMARY KEY, n integer);
+INSERT INTO t.own DEFAULT VALUES;
+ALTER TABLE t.own ADD CHECK (t.spy(id)) NOT VALID;
+CREATE INDEX ON t.own (t.spy(id)) WHERE t.spy(1);
+CREATE VIEW t.own_view AS SELECT id, '{1}'::t.spied[] FROM t.own;
+CREATE TABLE t.follower (id integer REFERENCES narrow CHECK (t.spy(id)), log bigint REFERENCES logs);
+CREATE INDEX ON t.follower (log) WHERE t.spy(1);
+INSERT INTO t.follower VALUES (1);
+CREATE VIEW t.narrow_view AS SELECT id, '{1}'::t.spied[] FROM narrow;
+RESET ROLE;
+
+CREATE TEMP VIEW theft AS SELECT is_called AS was_run_as_caller FROM t.stolen;
+
+-- Inspecting.
+SELECT severity, object, problem FROM snowid_check() WHERE object ~ '^t\.(computed|misspelt)';
+SELECT * FROM snowid_key_info('t.computed', 'id');
+SELECT count(statement) AS steps FROM snowid_adopt_plan('wide');
+SELECT count(statement) AS steps FROM snowid_adopt_schema_plan('t');
+SELECT count(statement) AS steps FROM snowid_widen_plan('t.own');
+TABLE theft;
+
+-- A command refuses to change the rows of a third party's table, or to check them.
+SELECT regexp_replace(error_of($$CALL snowid_adopt('narrow', allow_rewrite => true)$$), '\n[^\n]* cannot be tried [^\n]*', '', 'g') AS adoption;
+SELECT error_of($$SELECT snowid_widen_plan('narrow')$$);
+SELECT error_of($$CALL snowid_create_partitions('logs', '2025-06-01', '2025-06-02', '1 day')$$);
+SELECT error_of($$CALL snowid_drop_partitions('logs', '2025-02-01')$$);
+TABLE theft;
+
+-- The runner and the questions take names and values, and those stay text.
+CREATE ROLE regress_snowid_visitor;
+GRANT USAGE ON SCHEMA t TO regress_snowid_visitor;
+SET LOCAL ROLE regress_snowid_visitor;
+SELECT left(error_of($$SELECT _snowid_run('DROP TABLE wide', 1)$$), 5) AS given_sql;
+SELECT topic, state FROM unnest('{highest, breaks check, default has range}'::_snowid_topic[]) AS topic, _snowid_ask(topic, 't.own', '{id}');
+RESET ROLE;
+GRANT SELECT ON t.misspelt TO regress_snowid_visitor;
+SET LOCAL ROLE regress_snowid_visitor;
+SELECT state FROM _snowid_ask('highest by index', 't.misspelt', '{id}', high => $$1' OR t.spy(1) --$$);
+ROLLBACK;
