@@ -41,6 +41,24 @@ SELECT outcome, uses_key IS TRUE AS uses_key, value FROM (VALUES
 SELECT count(*) FROM marks JOIN parted ON snowflake_timestamp(id) = at + 17 * step WHERE name = 'sane';
 SELECT count(*) FROM marks JOIN parted ON snowflake_timestamp(id) > at - step * 400000 WHERE name = 'sane';
 
+-- The planner leaves a domain's check for the rows.
+CREATE DOMAIN future AS timestamptz CHECK (VALUE > '3000-01-01');
+SELECT * FROM pg_temp.try('now()::future');
+
+-- An empty name is not the session's zone. Whether it is a zone at all depends on the version.
+CREATE FUNCTION pg_temp.in_empty_zone(rewrite text) RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM set_config('snowid.rewrite_time_filters', rewrite, true);
+  RETURN result_of($query$SELECT count(*) FROM parted
+                           WHERE snowflake_timestamp(id) AT TIME ZONE '' < '2025-02-01 01:00'$query$);
+EXCEPTION WHEN invalid_parameter_value THEN
+  RETURN SQLERRM;
+END
+$$;
+SET LOCAL timezone = 'Asia/Tokyo';
+SELECT pg_temp.in_empty_zone('off') = pg_temp.in_empty_zone('on') AS same;
+SET LOCAL timezone = 'UTC';
+
 -- A cached plan meets a setting that is no longer a time.
 SET LOCAL app.since = '2025-01-15';
 PREPARE since AS SELECT count(*) FROM parted
