@@ -19,6 +19,12 @@ my $MOST_FAULTS = 10;
 # Plans are compared for a sample, to show that the rewrites take part.
 my $explained_share = min(1, 2500 / $wanted + 0.01);
 
+my @PLAN_PARTS = split /,\s+/, <<'PARTS' =~ s/\n$//r;
+Nested Loop, Hash Join, Merge Join, Left Join, Right Join, Full Join, Semi Join, Anti Join, SubPlan,
+InitPlan, Subquery Scan, Merge Append, Subplans Removed, Gather Merge, Parallel Append,
+Parallel Index Scan, Index Only Scan, Index Scan Backward, BitmapOr, Incremental Sort, LockRows
+PARTS
+
 my $server = Snowid::Server->create('main', conf => <<'CONF');
 jit = off
 synchronous_commit = off
@@ -56,10 +62,12 @@ SQL
 my $switches = $server->session->handle->selectcol_arrayref(
     q{SELECT name FROM pg_settings WHERE name ^@ 'enable_' ORDER BY 1});
 
-# The tables are so small that the planner needs a push toward their indexes.
+# The tables are so small that the planner needs a push toward their indexes, and toward joins that
+# pass values down to them.
 sub random_settings {
     my ($schema) = @_;
     my %share_off = (enable_seqscan => 0.6, enable_sort => 0.5, enable_bitmapscan => 0.3);
+    @share_off{qw(enable_hashjoin enable_mergejoin enable_material)} = (1, 1, 0.5) if chance(0.3);
     my @switched =
       map { "$_ = " . (chance($share_off{$_} // (/partitionwise/ ? 0.6 : 0.12)) ? 'off' : 'on') }
       @$switches;
@@ -81,7 +89,7 @@ sub outcomes {
     };
 }
 
-my (%count, %explained, %rewritten, %reported);
+my (%count, %explained, %rewritten, %planned, %reported);
 
 # Prints a script for psql.
 sub report {
@@ -136,6 +144,7 @@ sub try_batch {
         ++$explained{$_} for @names;
         next if $plans->[0] eq $plans->[1];
         ++$rewritten{$_} for @names;
+        ++$planned{$_} for grep { index($plans->[1], $_) >= 0 } @PLAN_PARTS;
     }
     return;
 }
@@ -158,6 +167,8 @@ cmp_ok($count{errors}, '>', 0, 'and some an error');
 my %share = map { $_ => ($rewritten{$_} // 0) / $explained{$_} } keys %explained;
 cmp_ok($share{all}, '>', 0.5, 'the rewrites change most plans');
 cmp_ok($share{$_} // 0, '>', 0.15, "and a good share for $_") for Snowid::RandomQuery::names();
+is(join(', ', grep { !$planned{$_} } @PLAN_PARTS), q{},
+    'the changed plans have parts of each kind');
 diag(
     join ', ',
     (map { "$_ $count{$_}" } sort keys %count),

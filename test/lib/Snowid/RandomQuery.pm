@@ -27,6 +27,7 @@ sub look_up_public_id {
 
 my %PARTS = (
     table => [ sub { one_of(@{ $_[0]{tables} }) } ],
+    self_join => [ sub { one_of(@{ $_[0]{tables} }) =~ s/(.+)/$1 a JOIN $1 b/r } ],
     source => [ sub { one_of(@{ $_[0]{sources} }) } ],
     moment => [ sub { $_[0]->moment } ],
     key => [ sub { $_[0]->any_key('id') } ],
@@ -61,6 +62,7 @@ my %PARTS = (
         'coalesce([[NULL::timestamptz]], {moment})',
         '(SELECT max(at) FROM {table} WHERE kind = {kind})',
         '(SELECT at FROM {source} ORDER BY n LIMIT 1)',
+        '(SELECT at FROM {table} WHERE n = {few})',
         '[[{extreme}]]',
         'now()',
     ],
@@ -105,7 +107,14 @@ my %PARTS = (
         '({test %1}) IS NOT FALSE',
     ],
     any_filter => [ 'true', 'true', '{other_test %1}', '{other_test %1}', '{filter %1}' ],
-    equal => [ ('%1.id = %2.id') x 2, 'mod(%1.n, 24) = mod(%2.n, 24)', '{time %1} = {time %2}' ],
+    equal => [
+        ('%1.id = %2.id') x 2,
+        '%1.ref = %2.ref',
+        '%1.n = %2.n',
+        '%1.n = mod(%2.n * 5, 72)',
+        'mod(%1.n, 24) = mod(%2.n, 24)',
+        '{time %1} = {time %2}'
+    ],
     link => [
         ('{equal %1 %2}') x 3,
         '%1.kind = %2.kind AND mod(%2.n, 8) = 0',
@@ -121,15 +130,18 @@ my %PARTS = (
 
     # These may fail, and then must do so in the same cases.
     doubtful_test => [
-        q{{time %1} > [['junk'::text]]::timestamptz},
-        q{{time %1} > [[timestamptz '294276-12-31']] + interval '1 year'},
-        q{{time %1} < now() - [[1e300::float8]] * interval '1 day'},
-        '{time %1} {compares} (SELECT at FROM {table})',
-        '{time %1} {compares} now()::future',
-        q{date_trunc('fortnight', {time %1}) = {moment}},
-        '({time %1} AT TIME ZONE [[{doubtful_zone}::text]]) {compares} ({moment})::timestamp',
-        q{date_trunc('day', {time %1}, [[{doubtful_zone}::text]]) {compares} {moment}},
+        q{{unindexed_time %1} > [['junk'::text]]::timestamptz},
+        q{{unindexed_time %1} > [[timestamptz '294276-12-31']] + interval '1 year'},
+        q{{unindexed_time %1} < now() - [[1e300::float8]] * interval '1 day'},
+        '{unindexed_time %1} {compares} (SELECT at FROM {table})',
+        '{unindexed_time %1} {compares} now()::future',
+        q{date_trunc('fortnight', {unindexed_time %1}) = {moment}},
+        '({unindexed_time %1} AT TIME ZONE [[{doubtful_zone}::text]]) {compares} ({moment})::timestamp',
+        q{date_trunc('day', {unindexed_time %1}, [[{doubtful_zone}::text]]) {compares} {moment}},
     ],
+
+    # An index on the time itself computes its bound early, so PostgreSQL's own errors follow the plan.
+    unindexed_time => [ sub { $_[0]{indexes_time} ? "{time_in $_[1] ref}" : "{time $_[1]}" } ],
     doubtful_zone => [ q{''}, q{''}, q{' '}, q{'?'}, q{'Mars/Olympus'}, 'NULL' ],
 );
 
@@ -153,12 +165,22 @@ my %SHAPES = (
         ]
     },
 
+    # With a unique index, the planner takes a table out after we have seen it.
+    needless_joins => {
+        order => 'time',
+        sql => [
+            'SELECT {time a}, a.n, b.kind FROM {self_join} ON a.n = b.n WHERE {any_filter a} AND {filter b} ORDER BY 1 {direction}',
+            'SELECT {time a}, a.n, 0 FROM {source} a LEFT JOIN {table} b ON a.n = b.n AND {either_link a b} ORDER BY 1 {direction}',
+        ]
+    },
+
     # PostgreSQL 15 itself fails to plan some of these by partition.
     placeholders => {
         setup => 'SET LOCAL enable_partitionwise_join = off;',
         sql => [
             'SELECT a.at, a.n, b.n FROM {source} a LEFT JOIN (SELECT n, kind, label, id, ref, coalesce(at, now()) AS at FROM {table}) b ON {equal a b} WHERE {link a b}',
             'SELECT t, a.n, b.n FROM {source} a LEFT JOIN (SELECT n, id, ref, coalesce({time b}, at) AS t FROM {source} b WHERE {filter b}) b ON {equal a b}',
+            'SELECT t, a.n, b.n FROM {source} a LEFT JOIN (SELECT n, id, ref, coalesce({time b}, at) AS t FROM {source} b) b ON {equal a b} ORDER BY {time b} {direction}',
         ]
     },
     subqueries => {
@@ -194,6 +216,7 @@ my %SHAPES = (
             'SELECT DISTINCT {time a}, kind, 0 FROM {source} a WHERE {any_filter a}',
             'SELECT at, n, rank() OVER (ORDER BY {time a} {direction})::integer FROM {source} a WHERE {any_filter a}',
             'SELECT max(at), kind, min(n) FROM {source} a WHERE {filter a} GROUP BY ROLLUP (kind)',
+            'SELECT {time a}, count(*)::integer, 0 FROM {source} a WHERE {any_filter a} GROUP BY ROLLUP (1) ORDER BY 1 {direction}',
         ]
     },
     first_rows => {
@@ -210,8 +233,11 @@ my %SHAPES = (
         order => 'time',
         sql => [
             'SELECT {time a}, n, kind FROM {source} a WHERE {any_filter a} ORDER BY 1 {direction}',
+            'SELECT {time a}, hashtext(a::text), hashtid(ctid) FROM {table} a WHERE {any_filter a} ORDER BY 1 {direction}',
             'SELECT {time a}, a.n, b.n FROM {source} a {join} {source} b ON {either_link a b} ORDER BY 1 {direction}',
             'SELECT {time a}, a.n, b.n FROM {table} a JOIN {table} b ON {equal a b} WHERE {other_test b} ORDER BY 1 {direction}',
+            'SELECT {time a}, a.n, b.n FROM {source} a RIGHT JOIN {table} b ON {equal a b} WHERE b.n IN (3, 27, 51) ORDER BY 1 {direction}',
+            'SELECT {time a}, a.n, b.n FROM {source} a JOIN (VALUES (3), (40), (70)) b (n) ON a.n BETWEEN b.n AND b.n + 1 ORDER BY 1 {direction}',
         ]
     },
     total_order => {
@@ -321,6 +347,9 @@ sub new {
     my ($class, $schema) = @_;
     my ($shape, $way) = (one_of(@SHAPES), one_of(@WAYS));
     $way = 'plain' if $SHAPES{$shape}{writes} && $WAYS{$way}{reads_only};
+
+    # A Gather runs subqueries before any row needs them, with the rewrites or without.
+    $way = 'plain' if $SHAPES{$shape}{may_fail} && $way eq 'parallel';
     my ($setup, $statement, $explained) =
       $WAYS{$way}{sql}->(expand($schema, one_of(@{ $SHAPES{$shape}{sql} })));
     return bless {

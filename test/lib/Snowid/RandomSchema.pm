@@ -232,9 +232,14 @@ sub add_table {
 
     my $time = $self->time_of('id', 'id');
     my @indexes = uniq map { one_of(@INDEXES) =~ s/TIME/$time/r } 0 .. rand 3;
+    $self->{indexes_time} ||= grep { $_ eq "($time)" } @indexes;
     for my $part (@parts) {
-        $self->add(map { "CREATE INDEX ON $part $_" } grep { chance(0.9) } @indexes);
+
+        # The planner adapts the other parts' scans to what one part's own index can do.
+        my @own = chance(0.25) ? one_of('(n)', '(ref)') : ();
+        $self->add(map { "CREATE INDEX ON $part $_" } @own, grep { chance(0.9) } @indexes);
     }
+    $self->add("CREATE UNIQUE INDEX ON $name (n)") if $layout eq 'plain' && chance(0.6);
     $self->add("ANALYZE $name, " . join ', ', @parts) if chance(0.8);
     $self->add_policy($name) if chance(0.25);
     push @{ $self->{tables} }, $name;
