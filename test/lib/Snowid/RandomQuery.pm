@@ -25,6 +25,14 @@ sub look_up_public_id {
     return $schema->has_public_ids ? "publicid_encode($alias.id, 'p') $test" : "$alias.kind = 1";
 }
 
+# Leaves out two errors that follow the plan: an index on the time itself computes its bound early, and
+# any index skips the rows with no time, which may be the only ones to reach the value.
+sub doubtful_filter {
+    my ($schema, $alias) = @_;
+    my $column = $schema->{indexes_time} || chance(0.2) ? 'ref' : 'id';
+    return "{time_in $alias $column} IS NOT NULL AND {doubtful_test $alias $column}";
+}
+
 my %PARTS = (
     table => [ sub { one_of(@{ $_[0]{tables} }) } ],
     self_join => [ sub { one_of(@{ $_[0]{tables} }) =~ s/(.+)/$1 a JOIN $1 b/r } ],
@@ -129,19 +137,17 @@ my %PARTS = (
     either_link => [ '{link %1 %2}', '{link %2 %1}' ],
 
     # These may fail, and then must do so in the same cases.
+    doubtful_filter => [ \&doubtful_filter ],
     doubtful_test => [
-        q{{unindexed_time %1} > [['junk'::text]]::timestamptz},
-        q{{unindexed_time %1} > [[timestamptz '294276-12-31']] + interval '1 year'},
-        q{{unindexed_time %1} < now() - [[1e300::float8]] * interval '1 day'},
-        '{unindexed_time %1} {compares} (SELECT at FROM {table})',
-        '{unindexed_time %1} {compares} now()::future',
-        q{date_trunc('fortnight', {unindexed_time %1}) = {moment}},
-        '({unindexed_time %1} AT TIME ZONE [[{doubtful_zone}::text]]) {compares} ({moment})::timestamp',
-        q{date_trunc('day', {unindexed_time %1}, [[{doubtful_zone}::text]]) {compares} {moment}},
+        q{{time_in %1 %2} > [['junk'::text]]::timestamptz},
+        q{{time_in %1 %2} > [[timestamptz '294276-12-31']] + interval '1 year'},
+        q{{time_in %1 %2} < now() - [[1e300::float8]] * interval '1 day'},
+        '{time_in %1 %2} {compares} (SELECT at FROM {table})',
+        '{time_in %1 %2} {compares} now()::future',
+        q{date_trunc('fortnight', {time_in %1 %2}) = {moment}},
+        '({time_in %1 %2} AT TIME ZONE [[{doubtful_zone}::text]]) {compares} ({moment})::timestamp',
+        q{date_trunc('day', {time_in %1 %2}, [[{doubtful_zone}::text]]) {compares} {moment}},
     ],
-
-    # An index on the time itself computes its bound early, so PostgreSQL's own errors follow the plan.
-    unindexed_time => [ sub { $_[0]{indexes_time} ? "{time_in $_[1] ref}" : "{time $_[1]}" } ],
     doubtful_zone => [ q{''}, q{''}, q{' '}, q{'?'}, q{'Mars/Olympus'}, 'NULL' ],
 );
 
@@ -153,7 +159,7 @@ my %SHAPES = (
     errors => {
         weight => 2,
         may_fail => 1,
-        sql => ['SELECT at, n, kind FROM {table} a WHERE n < {few} - 2 AND {doubtful_test a}']
+        sql => ['SELECT at, n, kind FROM {table} a WHERE n < {few} - 2 AND {doubtful_filter a}']
     },
     joins => {
         weight => 3,
