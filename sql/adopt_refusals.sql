@@ -50,6 +50,24 @@ CREATE TABLE sharded (id integer CHECK (shard(id) >= tenant), tenant integer, FO
 CREATE INDEX by_shard ON sharded (shard(id));
 SELECT pg_temp.refusal($$'tenants', allow_rewrite => true$$);
 
+-- Bounds that limit the key where it is a later part. A tenant whose range goes on is no obstacle.
+CREATE TABLE orders (tenant text, id bigserial, PRIMARY KEY (tenant, id)) PARTITION BY RANGE (tenant, id);
+CREATE TABLE orders_a PARTITION OF orders FOR VALUES FROM ('a), TO (''', 1) TO ('b', 1);
+CREATE TABLE orders_c1 PARTITION OF orders FOR VALUES FROM ('c', MINVALUE) TO ('c', 1000);
+CREATE TABLE orders_c2 PARTITION OF orders FOR VALUES FROM ('c', 1000) TO ('c', MAXVALUE);
+CREATE TABLE orders_d PARTITION OF orders FOR VALUES FROM ('d', 0) TO ('d', 1000);
+SELECT pg_temp.refusal($$'orders'$$);
+CREATE TABLE orders_rest PARTITION OF orders FOR VALUES FROM ('d', 1000) TO ('e', 0);
+SELECT count(*) FILTER (WHERE step IS NULL) AS blockers FROM snowid_adopt_plan('orders');
+
+-- A generator of the user's own, whose IDs bear a shard's number.
+CREATE FUNCTION next_id() RETURNS bigint RETURN snowflake_make(now() - interval '1 s', 5, 0, 'instagram');
+CREATE TABLE photos (id bigint PRIMARY KEY DEFAULT next_id());
+INSERT INTO photos DEFAULT VALUES;
+SELECT pg_temp.refusal($$'photos', layout => 'instagram'$$);
+SET LOCAL snowid.worker_id = 5;
+SELECT step, split_part(note, '.', 1) AS note FROM snowid_adopt_plan('photos', layout => 'instagram');
+
 -- A worker id that cannot make IDs shows now, not at the first insert.
 SET LOCAL snowid.worker_id = 5000;
 SELECT pg_temp.refusal($$'borrower', 'id'$$);

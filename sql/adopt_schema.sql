@@ -57,6 +57,19 @@ SELECT result_of(string_agg(undo, '; ' ORDER BY step DESC) || '; SELECT 1') AS u
 INSERT INTO posts (title) VALUES ('next') RETURNING id;
 ROLLBACK;
 
+-- A default that means something stays, even if it draws on a sequence.
+BEGIN;
+CREATE SCHEMA own;
+CREATE SEQUENCE own.numbers;
+CREATE FUNCTION own.current_tenant() RETURNS uuid STABLE RETURN current_setting('app.tenant')::uuid;
+CREATE TABLE own.settings (id uuid PRIMARY KEY DEFAULT own.current_tenant());
+CREATE TABLE own.hashed (id uuid PRIMARY KEY DEFAULT md5(nextval('own.numbers')::text)::uuid);
+CREATE TABLE own.sharded (id bigint PRIMARY KEY DEFAULT nextval('own.numbers') << 10 | 5);
+SELECT count(*) AS steps FROM snowid_adopt_schema_plan('own');
+SET LOCAL client_min_messages = notice;
+CALL snowid_adopt_schema('own');
+ROLLBACK;
+
 -- The new arguments.
 BEGIN;
 CREATE SCHEMA "My App";

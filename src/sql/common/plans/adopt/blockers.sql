@@ -19,7 +19,9 @@ BEGIN ATOMIC
    WHERE (key).keeps_lastval;
 END;
 
--- A row that row security hides could be the highest, so that is an error too.
+-- A row that row security hides could be the highest, so that is an error too. A default of the
+-- user's own may put a shard's number where the layout has the worker id. Counted IDs all decode to
+-- the layout's first day.
 CREATE FUNCTION @home@._snowid_highest_value_blocker(key @home@._snowid_key) RETURNS text
 BEGIN ATOMIC
   SELECT CASE
@@ -28,6 +30,15 @@ BEGIN ATOMIC
            WHEN value::bigint >= (key).next_id THEN
              format('%s.%I holds %s, and the next Snowflake, about %s, is not above it. Choose a '
                     'layout whose IDs are higher.', (key).rel, (key).name, value, (key).next_id)
+           WHEN value::bigint > 0
+            AND @home@._snowid_default_kind((key).rel, (key).name) = 'unknown' THEN (
+             SELECT format('the highest ID of %s.%I has the shard or worker id %s, and new IDs '
+                           'would have %s. Set snowid.worker_id to %3$s, or drop the column''s '
+                           'default first.', (key).rel, (key).name, old.worker_id, server.worker_id)
+               FROM @home@.snowflake_decode(value::bigint, (key).layout) AS old,
+                    @home@._snowid_read_status() AS server
+              WHERE old.worker_id <> server.worker_id
+                AND old.created_at > @home@.snowflake_timestamp(0, (key).layout) + interval '1 day')
          END
     FROM @home@._snowid_ask('highest', (key).rel, ARRAY[(key).name])
    WHERE NOT (key).is_ours AND (key).format = 'snowflake' AND (key).next_id

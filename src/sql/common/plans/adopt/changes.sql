@@ -87,6 +87,10 @@ END;
 CREATE FUNCTION @home@._snowid_default_note(key @home@._snowid_key, other_users text)
 RETURNS text STABLE
 RETURN concat_ws(' ',
+  CASE WHEN @home@._snowid_default_kind((key).rel, (key).name) = 'unknown' THEN
+    'Replaces a default of your own, and whatever that put into an ID is lost. For a shard''s '
+    'number, use snowid.worker_id.'
+  END,
   CASE
     WHEN (key).format <> 'snowflake' THEN
       'Existing values stay as they are: random ones remain unordered, and have no time.'

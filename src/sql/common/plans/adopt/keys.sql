@@ -91,6 +91,24 @@ BEGIN ATOMIC
     FROM @home@._snowid_key_column(relation, column_name) AS col;
 END;
 
+-- Why the adoption of a schema leaves a key alone; NULL if it takes it. A default that we do not
+-- know may mean something, as a tenant's ID or a hash of a name does.
+CREATE FUNCTION @home@._snowid_why_left_alone(col @home@._snowid_column) RETURNS text STABLE
+BEGIN ATOMIC
+  SELECT CASE
+           WHEN source IS NOT NULL THEN format(
+             'it takes its values from %s',
+             (SELECT confrelid::regclass FROM pg_constraint WHERE oid = source))
+           WHEN @home@._snowid_format_for(info.type) IS NULL THEN
+             format('its type is %s', info.type)
+           WHEN kind IS NULL THEN 'it has no default'
+           WHEN kind = 'unknown' THEN 'its default is no plain sequence or known random generator'
+         END
+    FROM @home@.snowid_key_info((col).rel, (col).name) AS info,
+         @home@._snowid_source_of((col).rel, (col).name) AS source,
+         @home@._snowid_default_kind((col).rel, (col).name) AS kind;
+END;
+
 CREATE FUNCTION @home@._snowid_schema_adoption(
   schema text, layout @home@.snowflake_layout, keep_lastval boolean, allow_rewrite boolean)
 RETURNS @home@._snowid_adoption
@@ -99,8 +117,7 @@ BEGIN ATOMIC
   SELECT 'schema ' || schema, coalesce(array_agg(col ORDER BY rel::text COLLATE "C", name), '{}'),
          layout, keep_lastval, allow_rewrite
     FROM @home@._snowid_schema_keys(schema) AS col
-   WHERE @home@._snowid_is_generated(rel, name) AND @home@._snowid_source_of(rel, name) IS NULL
-     AND @home@._snowid_format_for((@home@.snowid_key_info(rel, name)).type) IS NOT NULL;
+   WHERE @home@._snowid_why_left_alone(col) IS NULL;
 END;
 
 -- The columns, other than those of `keys`, whose defaults draw on a sequence.

@@ -162,8 +162,11 @@ BEGIN ATOMIC
       FROM found, unnest(@home@._snowid_narrow_holders(keys))
     UNION ALL
     SELECT 4, 0, @home@._snowid_notice(
-             format('%s %s uses snowid', (adoption).subject,
-                    CASE count(*) WHEN 0 THEN 'already' ELSE 'now' END),
+             format('%s %s', (adoption).subject, CASE
+                      WHEN (adoption).columns = '{}' THEN 'has no key to adopt'
+                      WHEN count(*) = 0 THEN 'already uses snowid'
+                      ELSE 'now uses snowid'
+                    END),
              E'To undo:\n' || string_agg((step).undo, E';\n' ORDER BY place DESC) || ';')
       FROM planned
   )
