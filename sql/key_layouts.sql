@@ -58,6 +58,12 @@ SELECT left(error_of(query), 5), query FROM (VALUES
   ('SELECT snowflake_timestamp(id) FROM attached'),
   ('SELECT snowflake_timestamp(id) FROM usual FULL JOIN plain USING (id)'),
   ('SELECT * FROM stamped'),
+  ($$DELETE FROM keys WHERE js < snowflake_min('2026-01-01')$$),
+  ($$SELECT FROM merged WHERE snowflake_max('2026-01-01') >= id$$),
+  ($$SELECT FROM barred WHERE id BETWEEN 0 AND snowflake_max('2026-01-01')$$),
+  ($$SELECT FROM usual WHERE id = (SELECT max(js) FROM keys WHERE js < snowflake_min('2026-01-01'))$$),
+  ($$SELECT FROM keys WHERE js < snowflake_min('2026-01-01', 'default') AND spelt < snowflake_min('2026-01-01')$$),
+  ($$SELECT FROM keys WHERE js < 132271570944000000 AND same_times < snowflake_min('2026-01-01')$$),
   ('SELECT now() UNION ALL SELECT snowflake_timestamp(js) FROM keys'),
   ('WITH kept AS MATERIALIZED (TABLE plain) SELECT snowflake_timestamp(id) FROM kept'),
   ('WITH gone AS (DELETE FROM keys RETURNING js) SELECT snowflake_timestamp(js) FROM gone'),
@@ -77,3 +83,11 @@ INSERT INTO stored VALUES (1, 1)
   ON CONFLICT (n, snowflake_timestamp(id)) WHERE snowflake_timestamp(id) > '2000-01-01' DO UPDATE SET n = 2;
 UPDATE stored SET id = id + 1 WHERE n = 2 RETURNING *;
 ROLLBACK;
+
+-- A constant bound is caught in a backend's first query, and in no later one that has only its value.
+CREATE TABLE in_js53 (id bigint DEFAULT snowflake_nextval('js53'));
+\connect
+\set VERBOSITY terse
+DELETE FROM in_js53 WHERE id < snowflake_min('2026-01-01 00:00+00');
+DELETE FROM in_js53 WHERE id < 132271570944000000 + 0;
+DROP TABLE in_js53;

@@ -58,10 +58,39 @@ SELECT in_plan('Index Name', query), result_of(query) FROM format('EXECUTE by_id
 -- After a new key the view shows new IDs, and the old ones still decode.
 SELECT publicid_add_key();
 SELECT (SELECT count(*) FROM shown WHERE id = :'seven') AS in_view, id FROM customers WHERE id = publicid_decode(:'seven', 'cus');
+
+-- A view can keep each row under its key, and be searched by an ID of any key.
+CREATE VIEW kept AS SELECT publicid_encode(id, 'cus', CASE WHEN id < 100 THEN 1 ELSE 2 END) AS id,
+                           publicid_encode(ulid, 'cus', 1) AS ulid, small FROM customers;
+PREPARE by_alias (text) AS SELECT small FROM kept WHERE id = ANY (publicid_aliases($1));
+SELECT in_plan('Index Name', query), result_of(query) FROM (VALUES
+  (format('SELECT small FROM kept WHERE id = %L', :'seven')),
+  (format('SELECT small FROM kept WHERE id = %L', publicid_encode(7, 'cus'))),
+  (format('EXECUTE by_alias (%L)', publicid_encode(7, 'cus'))),
+  (format('EXECUTE by_alias (%L)', publicid_encode(700, 'cus', 1))),
+  (format('SELECT small FROM kept WHERE ulid = ANY (publicid_aliases(%L))', publicid_encode(md5('9')::uuid, 'cus')))) AS queries (query);
+SELECT publicid_aliases(' ' || :'seven') = ARRAY[:'seven', publicid_encode(7, 'cus')] AS both_keys,
+       publicid_aliases(publicid_encode(7, '')) = ARRAY[publicid_encode(7, '', 1), publicid_encode(7, '')] AS no_prefix;
+SELECT DISTINCT publicid_aliases(junk) FROM unnest(ARRAY['', '_', upper(:'seven'), overlay(:'seven' PLACING '9' FROM 5),
+                                                         repeat('a', 100) || :'seven', repeat('_', 100000)]) AS junk;
+SELECT error_of(format($$SELECT publicid_encode(1, 'cus', %s)$$, number)) FROM unnest('{3, 0, -1, 64}'::integer[]) AS number;
+
+-- A join on public IDs is a join on the keys.
+CREATE TABLE orders (customer integer, n integer);
+INSERT INTO orders SELECT n % 5000 + 1, n FROM generate_series(1, 10000) AS n;
+CREATE INDEX ON orders (customer);
+ANALYZE orders;
+SELECT in_plan('Node Type', query) ~ 'Seq' AS scans, plan_of(query)::text ~ 'publicid_encode' AS encodes, result_of(query), shown
+  FROM unnest(ARRAY[$$(@, 'cus')$$, $$(@, 'cus', 1)$$, $$(@, 'cus', CASE WHEN @ < 100 THEN 1 ELSE 2 END)$$]) AS shown,
+       format('SELECT count(n) FROM customers LEFT JOIN orders ON publicid_encode%s = publicid_encode%s WHERE small = 7',
+              replace(shown, '@', 'id'), replace(shown, '@', 'customer::bigint')) AS query;
+SELECT count(*) AS other_key FROM customers JOIN orders ON publicid_encode(id, 'cus', 1) = publicid_encode(customer, 'cus');
+SELECT count(*) AS other_prefix FROM customers JOIN orders ON publicid_encode(id, 'cus') = publicid_encode(customer, 'ord');
+
 DELETE FROM snowid_secrets.keys WHERE number = 1;
-SELECT publicid_decode(:'seven', 'cus') AS retired;
+SELECT publicid_decode(:'seven', 'cus') AS retired, error_of($$SELECT FROM kept WHERE ulid = 'x'$$);
 SELECT left(error_of('SELECT publicid_add_key() FROM generate_series(1, 60)'), 40);
 
 SET client_min_messages = warning;
-DROP TABLE customers CASCADE;
+DROP TABLE customers, orders CASCADE;
 DROP SCHEMA snowid_secrets CASCADE;

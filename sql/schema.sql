@@ -28,6 +28,10 @@ SELECT bool_and((a.u < b.u, a.u = b.u, a.u IS DISTINCT FROM b.u) = (a.n < b.n, a
        bool_and('k:' || a.u || a.k = concat('k:', a.u, a.k)) AS joined, pg_typeof(min('k:' || a.k))
   FROM away a, away b WHERE a.n <= 100 AND b.n <= 100;
 
+-- A literal cannot reach our operators, and the check says what to do.
+SELECT left(error_of($$SELECT FROM away WHERE u = '01K00000000123456789ABCDEF'$$), 5);
+SELECT * FROM :home.snowid_check() WHERE object = 'search_path';
+
 SET LOCAL enable_seqscan = off;
 SELECT in_plan('Index Name', format('SELECT FROM away WHERE %s.ulid_timestamp(u) < now()', :'home'));
 

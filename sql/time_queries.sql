@@ -36,7 +36,8 @@ SELECT rows_read($$SELECT FROM stamped WHERE at = '2026-03-08 00:00+00'$$);
 SET timezone = 'America/New_York';  -- 8 March has 23 hours
 SET datestyle = 'ISO';
 
-SELECT string_agg(DISTINCT rows_read(replace(query, '@', call))::text, ' ') AS read, query FROM decoders, (VALUES
+-- @ stands for a decoder, and ~ for @.
+SELECT string_agg(DISTINCT rows_read(translate(replace(query, '@', call), '~', '@'))::text, ' ') AS read, query FROM decoders, (VALUES
   ($$SELECT n FROM events WHERE @::date = '2026-03-08'$$), ($$SELECT n FROM events WHERE @::date < '2026-01-01'$$),
   ($$SELECT n FROM events WHERE '2026-07-27' < @::date$$), ($$SELECT n FROM events WHERE date(@) BETWEEN '2026-02-01' AND '2026-02-02'$$),
   ($$SELECT n FROM events WHERE date_trunc('hour', @) = '2026-02-08 05:00'$$),
@@ -46,6 +47,13 @@ SELECT string_agg(DISTINCT rows_read(replace(query, '@', call))::text, ' ') AS r
   ($$SELECT n FROM events WHERE @ AT TIME ZONE 'UTC' < '2026-01-01 01:00'$$),
   ($$SELECT n FROM events WHERE @ < '2026-01-01 01:00+00' OR @::date = '2026-02-01'$$),
   ($$SELECT n FROM events WHERE @ < '2026-01-01 01:00+00' OR tenant = 500$$),
+  ($$SELECT n FROM events WHERE date_bin('30 min', @, '2020-01-01') = '2026-02-08 05:30'$$),
+  ($$SELECT n FROM events WHERE date_bin('1 hour', @, '2030-01-01') < '2026-01-01 01:30+00'$$),
+  ($$SELECT n FROM events WHERE date_bin('1 day', @, '2020-01-01 00:00+00') > '2026-07-27 00:00+00'$$),
+  ($$SELECT n FROM events WHERE @ <~ tstzrange('2026-02-01', '2026-02-02')$$),
+  ($$SELECT n FROM events WHERE tstzrange(NULL, '2026-01-01 01:00+00', '(]') ~> @$$),
+  ($$SELECT n FROM events WHERE @::date IN ('2026-01-05', '2026-03-08', NULL, '2026-07-01')$$),
+  ($$SELECT n FROM events WHERE @ IN ('2026-01-05', '2026-07-01')$$),
   ('SELECT min(@), max(@) FROM events'), ('SELECT n FROM events ORDER BY @ LIMIT 5'),
   ('SELECT n FROM events ORDER BY @ DESC NULLS LAST LIMIT 5'),
   ('SELECT n FROM events WHERE @ < now() + ''100 years'' ORDER BY @ DESC LIMIT 5')) AS queries (query)
@@ -60,6 +68,19 @@ SELECT rows_read(query), query FROM (VALUES
   ('SELECT max(at) FROM stamped'), ('SELECT n FROM parted ORDER BY snowflake_timestamp(id) DESC LIMIT 5'),
   ('SELECT n FROM events WHERE tenant = 7 ORDER BY snowflake_timestamp(id) DESC LIMIT 5')) AS queries (query);
 
+-- So does a generic plan.
+SET plan_cache_mode = force_generic_plan;
+PREPARE in_range (tstzrange) AS SELECT n FROM events WHERE snowflake_timestamp(id) <@ $1;
+PREPARE in_ends (timestamptz, timestamptz) AS SELECT n FROM events WHERE ulid_timestamp(ulid) <@ tstzrange($1, $2);
+PREPARE in_list (date, date) AS SELECT n FROM events WHERE snowflake_timestamp(id)::date IN ($1, $2);
+PREPARE in_bin (interval, date) AS SELECT n FROM events WHERE date_bin($1, snowflake_timestamp(id), '2020-01-01') = $2;
+SELECT rows_read('EXECUTE ' || call), call FROM (VALUES
+  ($$in_range ('[2026-02-01, 2026-02-02)')$$), ($$in_ends ('2026-02-01', '2026-02-02')$$),
+  ($$in_list ('2026-02-01', '2026-07-01')$$), ($$in_bin ('1 hour', '2026-02-01')$$)) AS calls (call);
+SELECT error_of('EXECUTE ' || call) FROM (VALUES ($$in_ends ('2026-02-02', '2026-02-01')$$), ($$in_bin ('1 month', '2000-01-01')$$)) AS calls (call);
+RESET plan_cache_mode;
+SELECT in_plan('Relation Name', $$SELECT FROM parted WHERE snowflake_timestamp(id) <@ tstzrange('2026-02-01 00:00+00', '2026-03-01 00:00+00')$$);
+
 -- A cached plan follows the time zone.
 PREPARE one_day AS SELECT min(n), count(*) FROM events WHERE snowflake_timestamp(id)::date = '2026-03-08';
 EXECUTE one_day;
@@ -69,8 +90,10 @@ EXECUTE one_day;
 -- Estimates are within a factor of 2.
 SELECT bool_and((plan_of(query) ->> 'Plan Rows')::float8 / result_of(replace(query, 'SELECT n', 'SELECT count(*)'))::float8 BETWEEN 0.5 AND 2) AS close
   FROM decoders, unnest(ARRAY[$$@::date = '2026-03-08'$$, $$date_trunc('month', @) >= '2026-07-01'$$,
-                              $$@ < '2026-01-03' OR @::date = '2026-02-01'$$]) AS test,
-       concat('SELECT n FROM events WHERE ', replace(test, '@', call)) AS query;
+                              $$@ < '2026-01-03' OR @::date = '2026-02-01'$$, $$@::date IN ('2026-01-05', '2026-07-01')$$,
+                              $$date_bin('2 days', @, '2026-01-01') = '2026-01-05'$$,
+                              $$@ <~ tstzrange('2026-02-01', '2026-02-09')$$]) AS test,
+       concat('SELECT n FROM events WHERE ', translate(replace(test, '@', call), '~', '@')) AS query;
 
 SET snowid.rewrite_time_filters = off;
 SELECT rows_read('SELECT max(snowflake_timestamp(id)) FROM events') AS extreme, 

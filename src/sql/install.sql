@@ -3,6 +3,7 @@
 
 \i native/planner.sql
 \i native/time_filters.sql
+\i native/time_spans.sql
 \i native/layout.sql
 \i native/snowflake.sql
 \i native/snowflake_generate.sql
@@ -23,6 +24,8 @@
 \i for_type templates/comparisons.sql.in ksuid
 \i for_type templates/indexes.sql.in ksuid
 \i native/ksuid.sql
+\i native/text_comparisons.sql
+\i native/gist.sql
 \i native/uuid.sql
 \i native/flake.sql
 \i native/typeid.sql

@@ -40,6 +40,40 @@ for my $type (qw(ulid ksuid)) {
         qr/changed/, "$type: the trigger fires");
 }
 
+# The check names each construct that a restore changes or refuses, and none that it keeps.
+my $checked = $server->add_database('checked')->run(<<'SQL');
+CREATE TABLE t (u ulid, k ksuid, s varchar);
+INSERT INTO t SELECT u, ksuid_generate(), u FROM ulid_generate() AS u
+SQL
+for my $expression (
+    'NULLIF(u, ulid_min(now()))',
+    'NULLIF(k, ksuid_min(now()))',
+    'NULLIF(s, u)',
+    'u IS DISTINCT FROM s',
+    'CASE u WHEN s THEN 1 END',
+    'CASE s WHEN u THEN 1 END',
+    'u = s',
+    'u IN (s, s || 0)',
+    'k IS DISTINCT FROM s',
+    'u IS DISTINCT FROM u::uuid',
+    'CASE WHEN u = s THEN u END'
+  )
+{
+    my $outcome = 'SELECT pg_typeof(result), result FROM v';
+    $checked->run("CREATE VIEW v AS SELECT $expression AS result FROM t");
+    my $before = $checked->value($outcome);
+    my $is_reported = $checked->value(q{SELECT count(*) FROM snowid_check() WHERE object ~ 'view'});
+    my $dumped =
+      $checked->run(q{SET search_path = ''})->value(q{SELECT pg_get_viewdef('public.v')});
+    my $error = $checked->run('DROP VIEW public.v')->error("CREATE VIEW public.v AS $dumped");
+    my $is_kept =
+         $checked->run('RESET search_path')
+      && $error eq 'no error'
+      && $checked->value($outcome) eq $before;
+    is($is_reported, $is_kept ? 0 : 1, "the check knows what a restore does to $expression");
+    $checked->run('DROP VIEW IF EXISTS v');
+}
+
 $server->superuser->run('CREATE ROLE migrator LOGIN');
 $owner->run('CREATE DATABASE lent', 'GRANT CREATE ON DATABASE lent TO migrator');
 $server->session(database => 'lent')->run('GRANT CREATE ON SCHEMA public TO migrator');

@@ -28,6 +28,7 @@ anyone    snowid_inspect snowid_key_info snowid_check snowid_portable_entries
 anyone    snowid_status snowflake_layouts {snowflake,ulid,uuidv7}_settled snowid_unsettled
 anyone    {ulid,ksuid,snowflake,snowflake_layout}_{in,out,recv,send} snowflake min max
 anyone    {ulid,ksuid}_{eq,ne,lt,le,gt,ge,cmp,smaller,larger,hash,hash_extended}
+anyone    {ulid,ksuid,snowflake}_gist_compress publicid_aliases
 anyone    {ulid,ksuid}_{from_bytea,sortsupport,brin_distance}
 
 tenant,inserter,writer,creator    snowflake_generate/2

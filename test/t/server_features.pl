@@ -28,6 +28,22 @@ SQL
 }
 
 SKIP: {
+    skip 'WITHOUT OVERLAPS came with PostgreSQL 18', 9 if $server->pg_version < 18;
+    for my $type (qw(ulid ksuid snowflake)) {
+        $session->run(<<"SQL");
+CREATE TABLE ${type}_rooms (id $type DEFAULT ${type}_generate(), open int4range, PRIMARY KEY (id, open WITHOUT OVERLAPS));
+CREATE TABLE ${type}_stays (room $type, during int4range, FOREIGN KEY (room, PERIOD during) REFERENCES ${type}_rooms);
+INSERT INTO ${type}_rooms (open) VALUES ('[1, 5)'), ('[1, 5)')
+SQL
+        my $add =
+          sub { $session->error("INSERT INTO ${type}_$_[0] SELECT id, '$_[1]' FROM ${type}_rooms") };
+        like($add->('rooms', '[4, 9)'), qr/^23P01/, "$type: a key's periods cannot overlap");
+        is($add->('stays', '[2, 4)'), 'no error', "$type: a foreign key finds its period");
+        like($add->('stays', '[4, 9)'), qr/^23503/, "$type: and no other");
+    }
+}
+
+SKIP: {
     skip 'row filters came with PostgreSQL 15', 2 if $server->pg_version < 15;
     $session->run(
         'CREATE TABLE filtered (id bigint, held uuid DEFAULT ulid_generate(), typed ulid)');

@@ -55,6 +55,12 @@ Parsed<Bytes16> parse_ulid(std::string_view text) {
   return uuid_sized ? parse_uuid(text) : parse_base32(kUlidBase32, text);
 }
 
+IdText print_ulid(const Bytes16& id) {
+  IdText text{{}, kBase32Length};
+  print_base32(kUlidBase32, id, text.characters.data());
+  return text;
+}
+
 Parsed<ObjectId> parse_objectid(std::string_view text) {
   constexpr const char* kRule = "An ObjectId is 24 hexadecimal digits.";
   constexpr size_t kDigits = 2 * sizeof(ObjectId);

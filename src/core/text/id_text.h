@@ -20,6 +20,7 @@ Parsed<Bytes16> parse_uuid(std::string_view text);
 
 // Takes the UUID spelling too.
 Parsed<Bytes16> parse_ulid(std::string_view text);
+IdText print_ulid(const Bytes16& id);
 
 // MongoDB's: | Unix seconds: 32 | random for each process: 40 | counter: 24 |
 using ObjectId = Bytes<12>;

@@ -13,6 +13,10 @@ struct Keyring {
   int newest;        // 0 if there is no key
   uint64_t numbers;  // a bit for each key
   std::array<Secret, kLastKeyNumber + 1> secrets;
+
+  bool has(int number) const {
+    return number > 0 && number <= kLastKeyNumber && (numbers >> number & 1) != 0;
+  }
 };
 
 // As the active snapshot sees them, whoever the user is.

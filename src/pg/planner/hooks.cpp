@@ -6,6 +6,7 @@
 #include "pg/planner/snowflake_extremes.h"
 #include "pg/planner/time_estimate.h"
 #include "pg/planner/time_order.h"
+#include "pg/support/folded_bounds.h"
 
 namespace snowid {
 namespace {
@@ -17,6 +18,7 @@ set_rel_pathlist_hook_type next_pathlist_hook;
 void on_relation_info(PlannerInfo* root, Oid relation, bool inheritance_parent, RelOptInfo* rel) {
   if (next_relation_info_hook != nullptr)
     next_relation_info_hook(root, relation, inheritance_parent, rel);
+  if (has_folded_bounds(root)) check_layouts(root);
   sort_snowflake_as_bigint(root->parse);
   if (!settings.rewrite_time_filters) return;
   if (rel->reloptkind == RELOPT_BASEREL) add_key_conditions(root, rel);

@@ -1,7 +1,7 @@
 #include "pg/planner/key_conditions.h"
 
 #include "pg/planner/early_value.h"
-#include "pg/planner/public_lookup.h"
+#include "pg/planner/lookup.h"
 #include "pg/planner/time_filter.h"
 #include "pg/support/catalog.h"
 
@@ -17,6 +17,7 @@ struct Rewrite {
   Index table;
   // Another condition may switch the scan off, as when a cached plan meets a setting that is unset.
   bool gated = false;
+  bool only_replaces = false;
 };
 
 bool may_run_early(Rewrite rewrite, Expr* value) {
@@ -38,14 +39,51 @@ Expr* early_value(Rewrite rewrite, const TimeFilter& filter, Expr* value, Edge e
                                  shift->times, otherwise));
 }
 
+// Under OR, an arm that has folded to NULL would keep every index out.
+Expr* any_possible(const List* arms) {
+  List* possible = NIL;
+  const ListCell* arm = nullptr;
+  foreach (arm, arms) {
+    auto* parts = static_cast<List*>(lfirst(arm));
+    bool is_null = false;
+    const ListCell* part = nullptr;
+    foreach (part, parts)
+      is_null |= IsA(lfirst(part), Const) && lfirst_node(Const, part)->constisnull;
+    if (is_null) continue;
+    Expr* all = make_ands_explicit(parts);
+    possible = is_orclause(all) ? list_concat(possible, castNode(BoolExpr, all)->args)
+                                : lappend(possible, all);
+  }
+  return possible != NIL ? any_of(possible) : reinterpret_cast<Expr*>(makeBoolConst(false, false));
+}
+
+Expr* early_bound(Rewrite rewrite, TimeFilter filter, Edge edge) {
+  filter.value = early_value(rewrite, filter, filter.value, filter.range ? Edge::lowest : edge);
+  if (filter.range)
+    filter.range->high = early_value(rewrite, filter, filter.range->high, Edge::highest);
+  return time_bound(filter, edge);
+}
+
 List* key_conditions(Rewrite rewrite, const TimeFilter& filter) {
+  if (filter.list != NIL) {
+    // One value that fails makes the list fail, for rows of any time.
+    if (!may_run_early(rewrite, filter.value)) return NIL;
+    List* arms = NIL;
+    const ListCell* value = nullptr;
+    foreach (value, filter.list) {
+      List* bounds = key_conditions(rewrite, filter.with_value(value));
+      if (bounds == NIL) return NIL;
+      arms = lappend(arms, bounds);
+    }
+    return make_ands_implicit(any_possible(arms));
+  }
+
   const Oid key_type = getBaseType(exprType(as_node(filter.key())));
   List* conditions = NIL;
   for (const Edge edge : {Edge::lowest, Edge::highest}) {
     if (!filter.bounds(edge)) continue;
     const bool lowest = edge == Edge::lowest;
-    List* arguments =
-        list_make1(time_bound(filter, early_value(rewrite, filter, filter.value, edge), edge));
+    List* arguments = list_make1(early_bound(rewrite, filter, edge));
     if (filter.layout() != nullptr) arguments = lappend(arguments, filter.layout());
     Expr* bound = call_sibling(
         filter.call, lowest ? filter.decoder->min_name : filter.decoder->max_name, arguments);
@@ -64,26 +102,35 @@ List* key_conditions(Rewrite rewrite, const TimeFilter& filter) {
   return conditions;
 }
 
-// For a condition that is neither AND nor OR.
-List* key_conditions(Rewrite rewrite, Node* condition) {
+// The condition at `place` is neither AND nor OR.
+List* with_key_condition(Rewrite rewrite, List* conditions, int place) {
   const auto is_wanted = [&](const Var* column) {
-    return rewrite.table == kAnyTable || rewrite.table == static_cast<Index>(column->varno);
+    return !rewrite.only_replaces &&
+           (rewrite.table == kAnyTable || rewrite.table == static_cast<Index>(column->varno));
   };
-  if (const auto filter = match_time_filter(rewrite.root, condition))
-    return is_wanted(filter->column) ? key_conditions(rewrite, *filter) : NIL;
-  const auto lookup = match_public_lookup(condition);
-  if (!lookup || !is_wanted(lookup->column) ||
-      !is_fixed_for_scan(rewrite.root, lookup->column, as_node(lookup->value)) ||
-      !may_run_early(rewrite, lookup->value))
-    return NIL;
-  Expr* equality = key_equality(*lookup);
-  return equality != nullptr ? list_make1(equality) : NIL;
+  Node* condition = nth_node(conditions, place);
+  if (const auto filter = match_time_filter(rewrite.root, condition)) {
+    return is_wanted(filter->column)
+               ? list_concat_unique(conditions, key_conditions(rewrite, *filter))
+               : conditions;
+  }
+  const auto lookup = match_lookup(condition);
+  if (!lookup) return conditions;
+  Node* on_key = eval_const_expressions(rewrite.root, as_node(lookup->condition));
+  if (lookup->is_equivalent) {
+    lfirst(list_nth_cell(conditions, place)) = on_key;
+  } else if (is_wanted(lookup->column) &&
+             is_fixed_for_scan(rewrite.root, lookup->column, as_node(lookup->value)) &&
+             may_run_early(rewrite, lookup->value)) {
+    conditions = list_append_unique(conditions, on_key);
+  }
+  return conditions;
 }
 
 // The first call of ours that a tree of AND and OR compares with something; or null.
 const FuncExpr* compared_call(PlannerInfo* root, Node* condition) {
   if (const auto filter = match_time_filter(root, condition)) return filter->call;
-  if (const auto lookup = match_public_lookup(condition)) return lookup->call;
+  if (const FuncExpr* call = lookup_call(condition)) return call;
   if (!is_andclause(condition) && !is_orclause(condition)) return nullptr;
   check_stack_depth();
   const ListCell* part = nullptr;
@@ -115,11 +162,13 @@ List* with_key_conditions(Rewrite rewrite, List* conditions) {
       const ListCell* arm = nullptr;
       foreach (arm, castNode(BoolExpr, condition)->args) {
         List* parts = list_copy(make_ands_implicit(static_cast<Expr*>(lfirst(arm))));
-        arms = lappend(arms, make_ands_explicit(with_key_conditions(in_arm, parts)));
+        arms = lappend(arms, with_key_conditions(in_arm, parts));
       }
-      lfirst(list_nth_cell(conditions, i)) = make_orclause(arms);
+      List* either = make_ands_implicit(any_possible(arms));  // several, if one arm is left
+      lfirst(list_nth_cell(conditions, i)) = linitial(either);
+      conditions = list_concat(conditions, list_copy_tail(either, 1));
     } else {
-      conditions = list_concat_unique(conditions, key_conditions(rewrite, condition));
+      conditions = with_key_condition(rewrite, conditions, i);
     }
   }
   return conditions;
@@ -138,7 +187,8 @@ void add_in_join_tree(Rewrite rewrite, Node* tree) {
     add_in_join_tree(rewrite, join->larg);
     add_in_join_tree(rewrite, join->rarg);
     // A merged full join takes no extra condition, and no index could use one.
-    if (join->jointype != JOIN_FULL) conditions = &join->quals;
+    rewrite.only_replaces = join->jointype == JOIN_FULL;
+    conditions = &join->quals;
   }
   if (conditions != nullptr && *conditions != nullptr && IsA(*conditions, List)) {
     *conditions = as_node(with_key_conditions(rewrite, castNode(List, *conditions)));
@@ -160,7 +210,7 @@ Expr* streamlined(PlannerInfo* root, Expr* condition) {
     List* parts = NIL;
     const ListCell* part = nullptr;
     foreach (part, castNode(BoolExpr, condition)->args) {
-      if (!is_key_condition(static_cast<Node*>(lfirst(part))))
+      if (is_orclause(condition) || bounded_key(static_cast<Node*>(lfirst(part))) == nullptr)
         parts = lappend(parts, streamlined(root, static_cast<Expr*>(lfirst(part))));
     }
     return is_orclause(condition) ? make_orclause(parts) : make_ands_explicit(parts);
@@ -172,8 +222,17 @@ Expr* streamlined(PlannerInfo* root, Expr* condition) {
 
 }  // namespace
 
-bool is_key_condition(Node* condition) {
-  return IsA(condition, OpExpr) && castNode(OpExpr, condition)->location == kAddedHere;
+Node* bounded_key(Node* condition) {
+  if (IsA(condition, OpExpr))
+    return castNode(OpExpr, condition)->location == kAddedHere ? get_leftop(condition) : nullptr;
+  if (!is_andclause(condition) && !is_orclause(condition)) return nullptr;
+  Node* key = nullptr;
+  const ListCell* part = nullptr;
+  foreach (part, castNode(BoolExpr, condition)->args) {
+    key = bounded_key(static_cast<Node*>(lfirst(part)));
+    if (key == nullptr) break;
+  }
+  return key;
 }
 
 void add_key_conditions(PlannerInfo* root, const RelOptInfo* rel) {

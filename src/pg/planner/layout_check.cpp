@@ -3,6 +3,7 @@
 #include "pg/generator/key_info.h"
 #include "pg/support/catalog.h"
 #include "pg/support/errors.h"
+#include "pg/support/folded_bounds.h"
 
 namespace snowid {
 namespace {
@@ -108,7 +109,7 @@ const FuncExpr* call_without_layout(Node* node, bool gives_id) {
     const auto* query = castNode(Query, castNode(SubLink, node)->subselect);
     node = as_node(linitial_node(TargetEntry, query->targetList)->expr);
   }
-  if (!IsA(node, FuncExpr)) return nullptr;
+  if (!IsA(node, FuncExpr)) return gives_id ? folded_bound(node) : nullptr;
   const FuncExpr* call = castNode(FuncExpr, node);
   return (call->funcresulttype == INT8OID) == gives_id && assumes_default_layout(call) ? call
                                                                                        : nullptr;

@@ -49,10 +49,11 @@ std::optional<Window> open_window(PlannerInfo* root, const TimeFilter& filter) {
 std::optional<Window> narrow(PlannerInfo* root, Window window, const TimeFilter& filter) {
   for (const Edge edge : {Edge::lowest, Edge::highest}) {
     if (!filter.bounds(edge)) continue;
-    const MaybeDatum instant = estimated_value(root, time_bound(filter, filter.value, edge));
+    const MaybeDatum instant = estimated_value(root, time_bound(filter, edge));
     if (!instant) return std::nullopt;
     const double tick = static_cast<double>(DatumGetTimestampTz(*instant)) / window.tick_us;
-    const bool exclusive = filter.strategy == BTGreaterStrategyNumber && !filter.calendar;
+    const bool exclusive =
+        filter.strategy == BTGreaterStrategyNumber && !filter.calendar && !filter.bins;
     if (edge == Edge::lowest)
       window.first = std::max(window.first, exclusive ? std::floor(tick) + 1 : std::ceil(tick));
     if (edge == Edge::highest) window.last = std::min(window.last, std::floor(tick));
@@ -114,6 +115,18 @@ double share_of_rows(const VariableStatData& key, const Window& window, double p
   return share;
 }
 
+double share_in_list(PlannerInfo* root, const VariableStatData& key, const Window& window,
+                     const TimeFilter& filter, double planners_share) {
+  const double for_each = planners_share / list_length(filter.list);
+  double share = 0;
+  const ListCell* value = nullptr;
+  foreach (value, filter.list) {
+    const auto part = narrow(root, window, filter.with_value(value));
+    share += part ? share_of_rows(key, *part, for_each) : for_each;
+  }
+  return share;
+}
+
 // The conditions of a table are RestrictInfos, and those under an OR are bare.
 Node* clause_of(const ListCell* cell) {
   auto* node = static_cast<Node*>(lfirst(cell));
@@ -124,12 +137,14 @@ Node* clause_of(const ListCell* cell) {
 // Returns the share of rows that pass them.
 double take_filters(PlannerInfo* root, int relid, const TimeFilter& first, List*& conditions) {
   std::optional<Window> window = open_window(root, first);
+  std::optional<TimeFilter> listed;
   List* filters = NIL;
   ListCell* cell = nullptr;
   foreach (cell, conditions) {
     const auto filter = match_time_filter(root, clause_of(cell));
     if (!filter || !equal(filter->call, first.call)) continue;
-    if (window) window = narrow(root, *window, *filter);
+    if (filter->list != NIL) listed = filter;
+    if (window && filter->list == NIL) window = narrow(root, *window, *filter);
     filters = lappend(filters, lfirst(cell));
     conditions = foreach_delete_current(conditions, cell);
   }
@@ -140,7 +155,7 @@ double take_filters(PlannerInfo* root, int relid, const TimeFilter& first, List*
   List* on_key = NIL;
   foreach (cell, conditions) {
     Node* condition = clause_of(cell);
-    if ((is_key_condition(condition) && equal(get_leftop(condition), first.key())) ||
+    if (equal(bounded_key(condition), first.key()) ||
         (window && narrow_by_key(root, *window, first.key(), condition))) {
       on_key = lappend(on_key, lfirst(cell));
       conditions = foreach_delete_current(conditions, cell);
@@ -149,7 +164,8 @@ double take_filters(PlannerInfo* root, int relid, const TimeFilter& first, List*
 
   double share =
       clauselist_selectivity(root, on_key != NIL ? on_key : filters, relid, JOIN_INNER, nullptr);
-  if (window) share = share_of_rows(key, *window, share);
+  if (window && listed) share = share_in_list(root, key, *window, *listed, share);
+  if (window && !listed) share = share_of_rows(key, *window, share);
   ReleaseVariableStats(key);
   return std::clamp(share, 0.0, 1.0);
 }

@@ -16,20 +16,33 @@ constexpr Decoder kDecoders[] = {
     {snowid_ksuid_timestamp, "ksuid_min", "ksuid_max", Ksuid::kTickMs, Timeless::none},
 };
 
+// Each value of a list costs the planner a scan of its own, and a row a quick test of its own.
+constexpr int kLongestList = 400;
+constexpr int kLongestQuickList = 8;
+
+Expr* nth_expression(const List* list, int index) {
+  return static_cast<Expr*>(list_nth(list, index));
+}
+
 const char* unit_argument(const FuncExpr* call) {
   Node* unit = nth_node(call->args, 0);
   if (!IsA(unit, Const) || castNode(Const, unit)->constisnull) return nullptr;
   return known_unit(TextDatumGetCString(castNode(Const, unit)->constvalue));
 }
 
-// Follows casts, AT TIME ZONE and date_trunc down to a decoder.
+// Follows casts, AT TIME ZONE and date_trunc down to a decoder, or else date_bin.
 std::optional<TimeFilter> match_reading(Node* expression) {
   if (!IsA(expression, FuncExpr)) return std::nullopt;
-  if (const auto time = match_key_time(expression))
-    return TimeFilter{*time, std::nullopt, 0, nullptr};
+  if (const auto time = match_key_time(expression)) return TimeFilter{*time};
 
   const FuncExpr* call = castNode(FuncExpr, expression);
   const Oid function = call->funcid;
+  if (function == F_DATE_BIN_INTERVAL_TIMESTAMPTZ_TIMESTAMPTZ) {
+    const auto time = match_key_time(nth_node(call->args, 1));
+    if (!time) return std::nullopt;
+    return TimeFilter{*time, std::nullopt,
+                      Bins{nth_expression(call->args, 0), nth_expression(call->args, 2)}};
+  }
   const bool to_date = function == F_DATE_TIMESTAMPTZ || function == F_DATE_TIMESTAMP;
   const bool to_local =
       function == F_TIMESTAMP_TIMESTAMPTZ || function == F_TIMEZONE_TEXT_TIMESTAMPTZ;
@@ -39,7 +52,7 @@ std::optional<TimeFilter> match_reading(Node* expression) {
   if (!to_date && !to_local && !cuts) return std::nullopt;
   auto filter =
       match_reading(nth_node(call->args, cuts || function == F_TIMEZONE_TEXT_TIMESTAMPTZ ? 1 : 0));
-  if (!filter) return std::nullopt;
+  if (!filter || filter->bins) return std::nullopt;
 
   Calendar calendar = filter->calendar.value_or(Calendar{});
   if (calendar.unit != nullptr) {
@@ -60,13 +73,95 @@ std::optional<TimeFilter> match_reading(Node* expression) {
   return filter;
 }
 
+int strategy_of(Oid opno) { return get_op_opfamily_strategy(opno, btree_family(TIMESTAMPTZOID)); }
+
+// A constructor can fail, so its arguments are taken in its place.
+void take_range(TimeFilter& filter, Expr* range) {
+  const FuncExpr* call = IsA(range, FuncExpr) ? castNode(FuncExpr, range) : nullptr;
+  std::string_view ends;
+  if (call != nullptr && call->funcid == F_TSTZRANGE_TIMESTAMPTZ_TIMESTAMPTZ) ends = "[)";
+  if (call != nullptr && call->funcid == F_TSTZRANGE_TIMESTAMPTZ_TIMESTAMPTZ_TEXT &&
+      IsA(lthird(call->args), Const) && !lthird_node(Const, call->args)->constisnull)
+    ends = TextDatumGetCString(lthird_node(Const, call->args)->constvalue);
+
+  filter.strategy = BTEqualStrategyNumber;
+  if (ends == "[)" || ends == "[]" || ends == "()" || ends == "(]") {
+    filter.value = nth_expression(call->args, 0);
+    filter.range = {nth_expression(call->args, 1),
+                    reinterpret_cast<Expr*>(makeBoolConst(ends[1] == ']', false))};
+    return;
+  }
+  const auto part = [&](Oid function, Oid type) {
+    return &makeFuncExpr(function, type, list_make1(range), InvalidOid, InvalidOid,
+                         COERCE_EXPLICIT_CALL)
+                ->xpr;
+  };
+  filter.value = part(F_LOWER_ANYRANGE, TIMESTAMPTZOID);
+  filter.range = {part(F_UPPER_ANYRANGE, TIMESTAMPTZOID), part(F_UPPER_INC_ANYRANGE, BOOLOID)};
+}
+
+std::optional<TimeFilter> match_comparison(const OpExpr* comparison, int side) {
+  auto filter = match_reading(nth_node(comparison->args, side));
+  if (!filter) return std::nullopt;
+  filter->value = nth_expression(comparison->args, 1 - side);
+  if (comparison->opno == (side == 0 ? OID_RANGE_ELEM_CONTAINED_OP : OID_RANGE_CONTAINS_ELEM_OP)) {
+    if (filter->calendar || filter->bins || exprType(as_node(filter->value)) != TSTZRANGEOID)
+      return std::nullopt;
+    take_range(*filter, filter->value);
+    return filter;
+  }
+  const int strategy = strategy_of(comparison->opno);
+  if (strategy == InvalidStrategy) return std::nullopt;
+  filter->strategy = side == 0 ? strategy : BTMaxStrategyNumber + 1 - strategy;
+  return filter;
+}
+
+// Empty unless the query spells them out.
+List* elements_of(Node* array) {
+  if (IsA(array, ArrayExpr))
+    return castNode(ArrayExpr, array)->multidims ? NIL : castNode(ArrayExpr, array)->elements;
+  if (!IsA(array, Const) || castNode(Const, array)->constisnull) return NIL;
+  ArrayType* values = DatumGetArrayTypeP(castNode(Const, array)->constvalue);
+  const Oid type = ARR_ELEMTYPE(values);
+  ArrayIterator each = array_create_iterator(values, 0, nullptr);
+  List* elements = NIL;
+  Datum value = 0;
+  for (bool is_null = false;
+       list_length(elements) <= kLongestList && array_iterate(each, &value, &is_null);) {
+    if (is_null) continue;
+    elements =
+        lappend(elements, makeConst(type, -1, InvalidOid, get_typlen(type), value, false, true));
+  }
+  return elements;
+}
+
+std::optional<TimeFilter> match_list(const ScalarArrayOpExpr* test) {
+  auto filter = match_reading(nth_node(test->args, 0));
+  if (!filter || !test->useOr || strategy_of(test->opno) != BTEqualStrategyNumber)
+    return std::nullopt;
+  filter->strategy = BTEqualStrategyNumber;
+  filter->value = nth_expression(test->args, 1);
+  filter->list = elements_of(as_node(filter->value));
+  return filter->list != NIL && list_length(filter->list) <= kLongestList ? filter : std::nullopt;
+}
+
+// Whether all but the key stays the same throughout a scan.
+bool is_fixed(PlannerInfo* root, const TimeFilter& filter) {
+  const Bins bins = filter.bins.value_or(Bins{});
+  Node* settings = as_node(list_make4(filter.layout(), filter.calendar.value_or(Calendar{}).zone,
+                                      bins.stride, bins.origin));
+  Node* all = as_node(list_make3(filter.value, filter.range.value_or(RangeEnd{}).high, settings));
+  return is_fixed_for_scan(root, filter.column, all) && cannot_fail(root, settings);
+}
+
 Expr* text_constant(const char* value) {
   return &makeConst(TEXTOID, -1, DEFAULT_COLLATION_OID, -1, CStringGetTextDatum(value), false,
                     false)
               ->xpr;
 }
 
-Expr* instant_of(const TimeFilter& filter, Expr* value, bool just_before) {
+Expr* instant_of(const TimeFilter& filter, bool just_before) {
+  Expr* value = filter.value;
   if (value == nullptr || (!just_before && exprType(as_node(value)) == TIMESTAMPTZOID))
     return value;
   return call_sibling(filter.call, "_snowid_instant",
@@ -89,12 +184,11 @@ Expr* zone_argument(Expr* zone) {
 }
 
 // The arguments that the functions of calendar.cpp start with.
-List* calendar_arguments(const TimeFilter& filter, const Calendar& calendar, Expr* value) {
-  return list_make5(calendar.is_local ? value : instant_of(filter, value, false),
+List* calendar_arguments(const TimeFilter& filter, const Calendar& calendar) {
+  return list_make5(calendar.is_local ? filter.value : instant_of(filter, false),
                     text_constant(calendar.unit != nullptr ? calendar.unit : "microsecond"),
                     zone_argument(calendar.zone), makeBoolConst(calendar.is_local, false),
-                    makeConst(INT4OID, -1, InvalidOid, sizeof(int32),
-                              Int32GetDatum(filter.strategy), false, true));
+                    integer_constant(filter.strategy));
 }
 
 }  // namespace
@@ -120,23 +214,15 @@ std::optional<KeyTime> match_key_time(Node* expression) {
 }
 
 std::optional<TimeFilter> match_time_filter(PlannerInfo* root, Node* condition) {
-  if (!IsA(condition, OpExpr)) return std::nullopt;
-  const auto* comparison = castNode(OpExpr, condition);
-  if (list_length(comparison->args) != 2) return std::nullopt;
-
+  if (IsA(condition, ScalarArrayOpExpr)) {
+    const auto filter = match_list(castNode(ScalarArrayOpExpr, condition));
+    return filter && is_fixed(root, *filter) ? filter : std::nullopt;
+  }
+  if (!IsA(condition, OpExpr) || list_length(castNode(OpExpr, condition)->args) != 2)
+    return std::nullopt;
   for (const int side : {0, 1}) {
-    auto filter = match_reading(nth_node(comparison->args, side));
-    if (!filter) continue;
-    const int strategy = get_op_opfamily_strategy(comparison->opno, btree_family(TIMESTAMPTZOID));
-    filter->strategy = side == 0 ? strategy : BTMaxStrategyNumber + 1 - strategy;
-    filter->value = static_cast<Expr*>(list_nth(comparison->args, 1 - side));
-    Node* settings =
-        as_node(list_make2(filter->layout(), filter->calendar.value_or(Calendar{}).zone));
-    if (strategy != InvalidStrategy &&
-        is_fixed_for_scan(root, filter->column, as_node(list_make2(filter->value, settings))) &&
-        cannot_fail(root, settings)) {
-      return filter;
-    }
+    const auto filter = match_comparison(castNode(OpExpr, condition), side);
+    if (filter && is_fixed(root, *filter)) return filter;
   }
   return std::nullopt;
 }
@@ -152,19 +238,33 @@ std::optional<TimeFilter> find_time_filter(PlannerInfo* root, Node* condition) {
   return std::nullopt;
 }
 
-Expr* time_bound(const TimeFilter& filter, Expr* value, Edge edge) {
+Expr* time_bound(const TimeFilter& filter, Edge edge) {
+  const auto edge_of = [&](const char* kind, List* arguments) {
+    const char* name = psprintf("_snowid_%s_%s", kind, edge == Edge::lowest ? "first" : "last");
+    return call_sibling(filter.call, name, arguments);
+  };
+  if (filter.calendar) return edge_of("calendar", calendar_arguments(filter, *filter.calendar));
+  if (filter.range)
+    return edge_of("range",
+                   list_make3(filter.value, filter.range->high, filter.range->is_included));
+  if (filter.bins) {
+    return edge_of("bin", list_make4(instant_of(filter, false), filter.bins->stride,
+                                     filter.bins->origin, integer_constant(filter.strategy)));
+  }
   // Without the step back, "< midnight" would reach one tick into the next day's partition.
-  if (!filter.calendar) return instant_of(filter, value, filter.strategy == BTLessStrategyNumber);
-  return call_sibling(filter.call,
-                      edge == Edge::lowest ? "_snowid_calendar_first" : "_snowid_calendar_last",
-                      calendar_arguments(filter, *filter.calendar, value));
+  return instant_of(filter, filter.strategy == BTLessStrategyNumber);
 }
 
 Expr* quick_test(const TimeFilter& filter) {
-  if (!filter.calendar) return nullptr;
-  return call_sibling(
-      filter.call, "_snowid_calendar_holds",
-      lappend(calendar_arguments(filter, *filter.calendar, filter.value), filter.call));
+  if (!filter.calendar || list_length(filter.list) > kLongestQuickList) return nullptr;
+  if (filter.list == NIL) {
+    return call_sibling(filter.call, "_snowid_calendar_holds",
+                        lappend(calendar_arguments(filter, *filter.calendar), filter.call));
+  }
+  List* tests = NIL;
+  const ListCell* value = nullptr;
+  foreach (value, filter.list) tests = lappend(tests, quick_test(filter.with_value(value)));
+  return list_member_ptr(tests, nullptr) ? nullptr : any_of(tests);
 }
 
 }  // namespace snowid

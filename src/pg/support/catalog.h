@@ -31,7 +31,10 @@ PGDLLEXPORT Datum snowid_ksuid_generate_at(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_ksuid_timestamp(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_publicid_encode(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_publicid_encode_uuid(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_publicid_aliases(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_typeid_generate(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_typeid_format(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_planner_support(PG_FUNCTION_ARGS);
 }
 
 template <class Value>
@@ -49,6 +52,10 @@ inline PGFunction c_function(Oid function) {
 
 inline Node* nth_node(const List* list, int index) {
   return static_cast<Node*>(list_nth(list, index));
+}
+
+inline Const* integer_constant(int32 value) {
+  return makeConst(INT4OID, -1, InvalidOid, sizeof value, Int32GetDatum(value), false, true);
 }
 
 struct CatalogKey {
@@ -79,6 +86,11 @@ Expr* call_sibling(const FuncExpr* sibling, const char* name, List* arguments);
 inline const Var* column_in(Node* expression) {
   while (IsA(expression, RelabelType)) expression = as_node(castNode(RelabelType, expression)->arg);
   return IsA(expression, Var) ? castNode(Var, expression) : nullptr;
+}
+
+inline Expr* any_of(List* conditions) {
+  return list_length(conditions) == 1 ? static_cast<Expr*>(linitial(conditions))
+                                      : make_orclause(conditions);
 }
 
 inline Oid btree_family(Oid type) {

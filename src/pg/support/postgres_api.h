@@ -29,6 +29,7 @@ extern "C" {
 #include <access/brin_internal.h>
 #include <access/detoast.h>
 #include <access/genam.h>
+#include <access/gist.h>
 #include <access/htup_details.h>
 #include <access/parallel.h>
 #include <access/stratnum.h>
@@ -144,6 +145,14 @@ inline auto as_walker(bool (*walker)(Node*, void*)) {
   return walker;
 #else
   return reinterpret_cast<bool (*)()>(reinterpret_cast<void (*)()>(walker));
+#endif
+}
+
+inline auto as_mutator(Node* (*mutator)(Node*, void*)) {
+#if PG_VERSION_NUM >= 160000
+  return mutator;
+#else
+  return reinterpret_cast<Node* (*)()>(reinterpret_cast<void (*)()>(mutator));
 #endif
 }
 

@@ -52,6 +52,11 @@ std::string_view prefix_argument(FunctionCallInfo fcinfo) {
   return value_or_error("the prefix of a public ID", input, parse_typeid_prefix(input));
 }
 
+Datum encrypt(const Keyring& keys, int number, std::string_view prefix, const Bytes16& block) {
+  const Bytes16 hidden = run_cipher(keys.secrets[number], prefix, Direction::encrypt, block);
+  return text_datum(print_public_id(prefix, {number, hidden}).view());
+}
+
 Datum encode(FunctionCallInfo fcinfo, const Bytes16& block) {
   const std::string_view prefix = prefix_argument(fcinfo);
   const Keyring& keys = keys_for(fcinfo);
@@ -60,35 +65,42 @@ Datum encode(FunctionCallInfo fcinfo, const Bytes16& block) {
             errmsg("this database has no key for public IDs"),
             errhint("Have the database's owner call publicid_add_key()."));
   }
-  return text_datum(
-      print_public_id(prefix, {keys.newest, run_cipher(keys.secrets[keys.newest], prefix,
-                                                       Direction::encrypt, block)})
-          .view());
+  const int number = PG_NARGS() > 2 ? PG_GETARG_INT32(2) : keys.newest;
+  if (!keys.has(number)) {
+    ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+            errmsg("this database has no key %d for public IDs", number),
+            errdetail("Its newest key is %d.", keys.newest));
+  }
+  return encrypt(keys, number, prefix, block);
 }
 
-std::optional<Bytes16> decrypt(FunctionCallInfo fcinfo, Datum input) {
-  const std::string_view prefix = prefix_argument(fcinfo);
-  if (toast_raw_datum_size(input) > kLongestInput) return std::nullopt;
+// Empty if it is too long to be an ID.
+std::string_view pasted(Datum input) {
+  if (toast_raw_datum_size(input) > kLongestInput) return {};
   const text* typed = DatumGetTextPP(input);
-  const auto id = parse_public_id(prefix, trim({VARDATA_ANY(typed), VARSIZE_ANY_EXHDR(typed)}));
+  return trim({VARDATA_ANY(typed), VARSIZE_ANY_EXHDR(typed)});
+}
+
+std::optional<Bytes16> decrypt(FunctionCallInfo fcinfo, std::string_view prefix, Datum input) {
+  const auto id = parse_public_id(prefix, pasted(input));
   if (!id) return std::nullopt;
   const Keyring& keys = keys_for(fcinfo);
-  if ((keys.numbers >> id->key_number & 1) == 0) return std::nullopt;
+  if (!keys.has(id->key_number)) return std::nullopt;
   return run_cipher(keys.secrets[id->key_number], prefix, Direction::decrypt, id->block);
 }
 
 // Only a genuine ID gives back the eight zero bytes.
 MaybeDatum decode_bigint(FunctionCallInfo fcinfo, Datum input) {
-  const auto block = decrypt(fcinfo, input);
+  const auto block = decrypt(fcinfo, prefix_argument(fcinfo), input);
   return block && low_word(*block) == 0 ? UInt64GetDatum(high_word(*block)) : MaybeDatum{};
 }
 
 MaybeDatum decode_uuid(FunctionCallInfo fcinfo, Datum input) {
-  const auto block = decrypt(fcinfo, input);
+  const auto block = decrypt(fcinfo, prefix_argument(fcinfo), input);
   return block ? copy_to_datum(*block) : MaybeDatum{};
 }
 
-// Leaves out what does not decode.
+// For the scripts of 0.2.0. Leaves out what does not decode.
 Datum decode_each(FunctionCallInfo fcinfo, Oid type, decltype(decode_uuid) decode) {
   ArrayBuildState* found = initArrayResult(type, CurrentMemoryContext, false);
   ArrayIterator inputs = array_create_iterator(PG_GETARG_ARRAYTYPE_P(0), 0, nullptr);
@@ -122,6 +134,21 @@ SQL_FUNCTION(snowid_publicid_decode) {
 }
 SQL_FUNCTION(snowid_publicid_decode_uuid) {
   return return_maybe(fcinfo, decode_uuid(fcinfo, PG_GETARG_DATUM(0)));
+}
+
+// It cannot fail, so that a look-up may compute it before it sees a row.
+SQL_FUNCTION(snowid_publicid_aliases) {
+  const std::string_view id = pasted(PG_GETARG_DATUM(0));
+  const size_t separator = id.rfind('_');
+  const auto prefix = parse_typeid_prefix(slice(id, 0, separator != id.npos ? separator : 0));
+  const auto block = prefix ? decrypt(fcinfo, prefix.value, PG_GETARG_DATUM(0)) : std::nullopt;
+  const Keyring& keys = keys_for(fcinfo);
+  Datum aliases[kLastKeyNumber];
+  int count = 0;
+  for (int number = 1; block && number <= keys.newest; ++number) {
+    if (keys.has(number)) aliases[count++] = encrypt(keys, number, prefix.value, *block);
+  }
+  PG_RETURN_ARRAYTYPE_P(construct_array(aliases, count, TEXTOID, -1, false, TYPALIGN_INT));
 }
 
 SQL_FUNCTION(snowid_decode_each) { return decode_each(fcinfo, INT8OID, decode_bigint); }

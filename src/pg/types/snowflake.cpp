@@ -3,6 +3,7 @@
 #include "pg/generator/lastval.h"
 #include "pg/generator/settled.h"
 #include "pg/support/errors.h"
+#include "pg/support/folded_bounds.h"
 
 namespace snowid {
 namespace {
@@ -34,7 +35,9 @@ void require_fit(const char* field, int64_t value, int bits, const Layout& layou
 }
 
 Datum bound_datum(FunctionCallInfo fcinfo, Edge edge) {
-  PG_RETURN_INT64(layout_argument(fcinfo, 1).bound_of({time_argument(fcinfo, 0), edge}));
+  const int64_t id = layout_argument(fcinfo, 1).bound_of({time_argument(fcinfo, 0), edge});
+  note_folded_bound(fcinfo, id);
+  PG_RETURN_INT64(id);
 }
 
 }  // namespace
@@ -125,6 +128,11 @@ SQL_FUNCTION(snowid_shortid_decode) {
   const Layout& layout = layout_argument(fcinfo, 1);
   const auto parse = [&](std::string_view input) { return parse_shortid(layout, input); };
   PG_RETURN_INT64(parse_pasted("a short ID", text_argument(fcinfo, 0), parse));
+}
+
+SQL_FUNCTION(snowid_shortid_key) {
+  const auto id = parse_shortid(layout_argument(fcinfo, 1), text_argument(fcinfo, 0));
+  return return_maybe(fcinfo, id ? Int64GetDatum(id.value) : MaybeDatum{});
 }
 
 }  // namespace snowid

@@ -41,4 +41,10 @@ SQL_FUNCTION(snowid_typeid_uuid) {
   return copy_to_datum(id.uuid);
 }
 
+SQL_FUNCTION(snowid_typeid_key) {
+  const auto id = parse_typeid(text_argument(fcinfo, 0));
+  if (!id || id.value.prefix != text_argument(fcinfo, 1)) PG_RETURN_NULL();
+  return copy_to_datum(id.value.uuid);
+}
+
 }  // namespace snowid

@@ -54,6 +54,7 @@
 \i common/plans/check/horizon.sql
 \i common/plans/check/counters.sql
 \i common/plans/check/widenings.sql
+\i common/plans/check/search_path.sql
 
 -- The runner, and the public routines.
 \i common/commands/run.sql

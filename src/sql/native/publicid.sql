@@ -24,10 +24,18 @@ CREATE FUNCTION publicid_decode_uuid(id text, prefix text) RETURNS uuid
   STABLE STRICT PARALLEL SAFE COST 5 LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_publicid_decode_uuid';
 COMMENT ON FUNCTION publicid_decode_uuid(text, text) IS 'the uuid of a public ID; NULL if it is malformed';
 
-CREATE FUNCTION _snowid_decode_each(ids text[], prefix text) RETURNS bigint[]
-  STABLE STRICT PARALLEL SAFE COST 5 LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_decode_each';
-COMMENT ON FUNCTION _snowid_decode_each(text[], text) IS 'internal: the keys for a list of public IDs';
+CREATE FUNCTION publicid_encode(id bigint, prefix text, key_number integer) RETURNS text
+  STABLE STRICT PARALLEL SAFE COST 5 SUPPORT _snowid_planner_support
+  LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_publicid_encode';
+COMMENT ON FUNCTION publicid_encode(bigint, text, integer) IS
+  'a bigint as a public ID, under this key';
 
-CREATE FUNCTION _snowid_decode_each_uuid(ids text[], prefix text) RETURNS uuid[]
-  STABLE STRICT PARALLEL SAFE COST 5 LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_decode_each_uuid';
-COMMENT ON FUNCTION _snowid_decode_each_uuid(text[], text) IS 'internal: the keys for a list of public IDs';
+CREATE FUNCTION publicid_encode(id uuid, prefix text, key_number integer) RETURNS text
+  STABLE STRICT PARALLEL SAFE COST 5 SUPPORT _snowid_planner_support
+  LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_publicid_encode_uuid';
+COMMENT ON FUNCTION publicid_encode(uuid, text, integer) IS 'a uuid as a public ID, under this key';
+
+CREATE FUNCTION publicid_aliases(id text) RETURNS text[]
+  STABLE STRICT PARALLEL SAFE COST 20 SUPPORT _snowid_planner_support
+  LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_publicid_aliases';
+COMMENT ON FUNCTION publicid_aliases(text) IS 'the same public ID under each key';

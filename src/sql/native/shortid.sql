@@ -10,11 +10,13 @@ COMMENT ON FUNCTION shortid_generate(snowflake_layout) IS
   'a new Snowflake as a short ID, in a layout';
 
 CREATE FUNCTION shortid_encode(id bigint) RETURNS text
-  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_shortid_encode';
+  IMMUTABLE STRICT PARALLEL SAFE SUPPORT _snowid_planner_support
+  LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_shortid_encode';
 COMMENT ON FUNCTION shortid_encode(bigint) IS 'a Snowflake as a short ID';
 
 CREATE FUNCTION shortid_encode(id bigint, layout snowflake_layout) RETURNS text
-  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_shortid_encode';
+  IMMUTABLE STRICT PARALLEL SAFE SUPPORT _snowid_planner_support
+  LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_shortid_encode';
 COMMENT ON FUNCTION shortid_encode(bigint, snowflake_layout) IS
   'a Snowflake as a short ID, in a layout';
 
@@ -26,3 +28,12 @@ CREATE FUNCTION shortid_decode(id text, layout snowflake_layout) RETURNS bigint
   IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_shortid_decode';
 COMMENT ON FUNCTION shortid_decode(text, snowflake_layout) IS
   'the Snowflake of a short ID, in a layout';
+
+CREATE FUNCTION _snowid_shortid_key(id text) RETURNS bigint
+  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_shortid_key';
+COMMENT ON FUNCTION _snowid_shortid_key(text) IS 'internal: the key for a look-up, or NULL';
+
+CREATE FUNCTION _snowid_shortid_key(id text, layout snowflake_layout) RETURNS bigint
+  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_shortid_key';
+COMMENT ON FUNCTION _snowid_shortid_key(text, snowflake_layout) IS
+  'internal: the key for a look-up, or NULL';

@@ -5,7 +5,8 @@ CREATE FUNCTION typeid_generate(prefix text) RETURNS text
 COMMENT ON FUNCTION typeid_generate(text) IS 'a new TypeID';
 
 CREATE FUNCTION typeid_format(prefix text, id uuid) RETURNS text
-  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_typeid_format';
+  IMMUTABLE STRICT PARALLEL SAFE SUPPORT _snowid_planner_support
+  LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_typeid_format';
 COMMENT ON FUNCTION typeid_format(text, uuid) IS 'a UUID as a TypeID';
 
 CREATE FUNCTION typeid_prefix(id text) RETURNS text
@@ -19,3 +20,7 @@ COMMENT ON FUNCTION typeid_uuid(text) IS 'the UUID of a TypeID';
 CREATE FUNCTION typeid_uuid(id text, expected_prefix text) RETURNS uuid
   IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_typeid_uuid';
 COMMENT ON FUNCTION typeid_uuid(text, text) IS 'the UUID of a TypeID that must have this prefix';
+
+CREATE FUNCTION _snowid_typeid_key(id text, prefix text) RETURNS uuid
+  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_typeid_key';
+COMMENT ON FUNCTION _snowid_typeid_key IS 'internal: the key for a look-up, or NULL';

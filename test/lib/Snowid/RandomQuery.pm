@@ -22,7 +22,36 @@ sub compare_reading {
 
 sub look_up_public_id {
     my ($schema, $alias, $test) = @_;
-    return $schema->has_public_ids ? "publicid_encode($alias.id, 'p') $test" : "$alias.kind = 1";
+    return $schema->has_public_ids ? "{shown $alias} $test" : "$alias.kind = 1";
+}
+
+# Mostly in the same way on both sides.
+sub join_public_ids {
+    my ($schema, $one, $other) = @_;
+    return "$one.id = $other.id" if !$schema->has_public_ids;
+    my $shown = expand($schema, '{shown _}');
+    return ($shown =~ s/\b_\./$one./gr) . ' = '
+      . (chance(0.7) ? $shown =~ s/\b_\./$other./gr : "{shown $other}");
+}
+
+# The values are the same reading of nearby times.
+sub reading_in_list {
+    my ($schema, $alias) = @_;
+    my $reading = one_of('#', (expand($schema, '{reading}')) x 4);
+    my @values = map { $reading =~ s/#/({moment})/r } 1 .. one_of(1, 2, 3, 12);
+    @values = map { /\[\[/ ? $_ : "[[$_]]" } @values if chance(0.5);
+    return ($reading =~ s/#/{time $alias}/r) . ' IN (' . join(', ', @values, 'NULL') . ')';
+}
+
+sub range {
+    my ($schema) = @_;
+    my $start = one_of(-1500, -48, -2 .. 2, 46);
+    my @ends = map { chance(0.1) ? 'NULL::timestamptz' : $schema->moment($_) } $start,
+      $start + one_of(0, 1, 2, 48);
+    my $kind = one_of(q{}, map { ", '$_'" } '[]', '()', '(]');
+    return chance(0.3)
+      ? "[[tstzrange($ends[0], $ends[1]$kind)]]"
+      : "tstzrange([[$ends[0]]], [[$ends[1]]]$kind)";
 }
 
 # Leaves out two errors that follow the plan: an index on the time itself computes its bound early, and
@@ -40,6 +69,21 @@ my %PARTS = (
     moment => [ sub { $_[0]->moment } ],
     key => [ sub { $_[0]->any_key('id') } ],
     public_id => [ sub { $_[0]->public_id } ],
+    shown =>
+      [ (q{publicid_encode(%1.id, 'p')}) x 2, q{publicid_encode(%1.id, 'p', {key_number %1})} ],
+    key_number =>
+      [ 1, '[[2]]', 'mod(%1.kind, 2) + 1', 'CASE WHEN %1.id < {key} THEN 1 ELSE 2 END' ],
+    printed => [ sub { $_[0]->printed("$_[1].id") } ],
+    string => [
+        ('{key_text}') x 4, 'lower({key_text})',
+        q{' ' || {key_text}}, 'left({key_text}, {few})',
+        q{{key_text} || '0'}, q{''::text},
+        q{'zz'::text}, 'NULL::text',
+    ],
+    key_text => [ sub { $_[0]->printed($_[0]->any_key('id')) . '::text' } ],
+    range => [ \&range ],
+    stride => [ map { "interval '$_'" } '15 min', '1 hour', '1 day', '7 min 1 s', '1 ms' ],
+    origin => [ '{moment}', q{timestamptz '2000-01-01 00:00+00'}, q{timestamptz '2100-01-01'} ],
     time => [ ('{time_in %1 id}') x 5, '{time_in %1 ref}' ],
     time_in => [ sub { $_[0]->time_of($_[2], "$_[1].$_[2]") } ],
     zone => [ (sub { "'$_[0]{zone}'" }) x 4, qw('UTC' 'PST' 'Asia/Kathmandu' 'UTC+3') ],
@@ -60,6 +104,8 @@ my %PARTS = (
         '(# AT TIME ZONE [[{zone}::text]])',
         '(# AT TIME ZONE {zone})::date',
         'date_trunc({unit}, # AT TIME ZONE {zone})',
+        'date_bin({stride}, #, {origin})',
+        'date_bin([[{stride}]], #, [[{origin}]])',
     ],
     value => [
         ('[[{moment}]]') x 8,
@@ -92,6 +138,15 @@ my %PARTS = (
         (sub { compare_reading(@_, 'moment') }) x 4,
         sub { look_up_public_id(@_, '= [[{public_id}]]') },
         sub { look_up_public_id(@_, '= ANY ([[ARRAY[{public_id}, NULL, {public_id}] ]])') },
+        sub { look_up_public_id(@_, '= ANY (publicid_aliases([[{public_id}]]))') },
+        (\&reading_in_list) x 2,
+        '{time %1} <@ {range}',
+        '{range} @> {time %1}',
+        q{{time %1} <@ tstzrange([[{moment}]] - [[interval '90 days']], [[{moment}]])},
+        '{printed %1} = [[({string})::varchar]]',
+        '{printed %1} {compares} [[{string}]]',
+        '[[{string}]] {compares} {printed %1}',
+        '{printed %1} {compares} ANY ([[ARRAY[{string}, {string}] ]])',
     ],
     other_test => [
         ('%1.kind = {kind}') x 4,
@@ -133,6 +188,10 @@ my %PARTS = (
         '{time %1} {compares} {column_value %2} AND mod(%2.n, 8) = 0',
         sub { compare_reading(@_[ 0, 1 ], "column_value $_[2]") . " AND mod($_[2].n, 8) = 0" },
         sub { look_up_public_id(@_[ 0, 1 ], "= $_[2].label") },
+        (\&join_public_ids) x 2,
+        '{printed %1} = {printed %2}::text',
+        q{{time %1} <@ tstzrange(%2.at, %2.at + interval '1 hour') AND mod(%2.n, 8) = 0},
+        '{time %1} IN (%2.at, {moment}) AND mod(%2.n, 8) = 0',
     ],
     either_link => [ '{link %1 %2}', '{link %2 %1}' ],
 
@@ -147,7 +206,12 @@ my %PARTS = (
         q{date_trunc('fortnight', {time_in %1 %2}) = {moment}},
         '({time_in %1 %2} AT TIME ZONE [[{doubtful_zone}::text]]) {compares} ({moment})::timestamp',
         q{date_trunc('day', {time_in %1 %2}, [[{doubtful_zone}::text]]) {compares} {moment}},
+        '{time_in %1 %2} <@ tstzrange([[{moment}]], [[{moment}]])',
+        q{date_bin([[{doubtful_stride}]], {time_in %1 %2}, {origin}) {compares} {moment}},
+        q{date_bin({stride}, {time_in %1 %2}, [[timestamptz 'infinity']]) {compares} {moment}},
+        q{{time_in %1 %2} IN ({moment}, [['junk'::text]]::timestamptz)},
     ],
+    doubtful_stride => [ map { "interval '$_'" } '0', '-1 hour', '200000000 days' ],
     doubtful_zone => [ q{''}, q{''}, q{' '}, q{'?'}, q{'Mars/Olympus'}, 'NULL' ],
 );
 

@@ -24,6 +24,7 @@ sub snowflake {
         type => $type,
         time => "snowflake_timestamp(%$named)",
         key => "snowflake_EDGE(%$named)",
+        printed => "shortid_encode(%$named)",
         odd => [qw(-1 -9223372036854775808 0 9007199254740992 9223372036854775807)]
     };
 }
@@ -34,6 +35,7 @@ sub wide {
         type => $type,
         time => "${name}_timestamp(%)",
         key => "${name}_EDGE(%)",
+        printed => $type eq 'uuid' ? q{typeid_format('p', %)} : '%',
         odd => \@odd
     };
 }
@@ -122,12 +124,13 @@ my %LAYOUTS = (
 sub prerequisites {
     return 'CREATE DOMAIN bigint_domain AS bigint', 'CREATE DOMAIN ulid_domain AS ulid',
       q{CREATE DOMAIN future AS timestamptz CHECK (VALUE > '3000-01-01')},
-      q{SELECT publicid_add_key(decode(repeat('5a', 32), 'hex'))};
+      map { "SELECT publicid_add_key(decode(repeat('$_', 32), 'hex'))" } qw(5a 6b);
 }
 
 sub new {
     my ($class) = @_;
     my $self = bless { id => one_of(@FORMATS), ref => one_of(@FORMATS), n => 0 }, $class;
+    $self->{has_odd_ids} = chance(0.7);
     @$self{qw(zone change)} = @{ one_of(@CHANGES) };
     $self->add('DROP SCHEMA IF EXISTS random CASCADE', 'CREATE SCHEMA random');
     $self->add_table($_) for qw(t1 t2 t3);
@@ -164,8 +167,17 @@ sub key {
 # Some have no time, or the first or last of their format.
 sub any_key {
     my ($self, $column) = @_;
-    return $self->key($column, one_of(qw(min max)), $self->moment) if chance(0.85);
+    return $self->key($column, one_of(qw(min max)), $self->moment)
+      if chance(0.85) || ($column eq 'id' && !$self->{has_odd_ids});
     return q{'} . one_of(@{ $self->{$column}{odd} }) . "'::$self->{$column}{type}";
+}
+
+# What a string is compared with. A short ID of an odd key would fail.
+sub printed {
+    my ($self, $id) = @_;
+    my $printed = $self->{id}{printed};
+    return "($id)::text" if $printed =~ /^shortid/ && $self->{has_odd_ids};
+    return $printed =~ s/%/$id/r;
 }
 
 sub has_public_ids {
@@ -176,7 +188,7 @@ sub has_public_ids {
 sub public_id {
     my ($self) = @_;
     return q{'junk'::text} if !$self->has_public_ids || chance(0.1);
-    return 'publicid_encode(' . $self->any_key('id') . q{, 'p')};
+    return 'publicid_encode(' . $self->any_key('id') . q{, 'p', } . one_of(1, 2, 2) . ')';
 }
 
 # Each table has its own order of columns.

@@ -12,6 +12,8 @@ BEGIN ATOMIC
     SELECT * FROM @home@._snowid_check_counters()
     UNION ALL
     SELECT * FROM @home@._snowid_check_widenings()
+    UNION ALL
+    SELECT * FROM @home@._snowid_check_search_path()
   )
   SELECT *
     FROM findings
