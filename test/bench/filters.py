@@ -33,6 +33,15 @@ FORMS = {
         total(f"({TIME} AT TIME ZONE 'Asia/Kolkata')::date = '2026-03-08'"),
         total(keys("2026-03-07 18:30", "2026-03-08 18:30")),
     ),
+    "`date_bin`, an hour": (
+        total(f"date_bin('1 hour', {TIME}, '2020-01-01') = '2026-03-08 05:00'"),
+        total(keys("2026-03-08 05:00", "2026-03-08 06:00")),
+    ),
+    "`<@ tstzrange`": (total(f"{TIME} <@ tstzrange('2026-03-08', '2026-03-09')"), total(ONE_DAY)),
+    "`IN`, two dates": (
+        total(f"{TIME}::date IN ('2026-03-08', '2027-03-08')"),
+        total(f"{ONE_DAY} OR {keys('2027-03-08', '2027-03-09')}"),
+    ),
     "`OR`": (
         total(f"{TIME} < '2025-06-01 12:00' OR {TIME} >= '2028-08-01 06:00'"),
         total("id < snowflake_min('2025-06-01 12:00') OR id >= snowflake_min('2028-08-01 06:00')"),

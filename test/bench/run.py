@@ -7,6 +7,7 @@ from pathlib import Path
 import filters
 import functions
 import inserts
+import lookups
 import migrations
 import partitions
 from measure import connect
@@ -26,6 +27,7 @@ PARTS = [
     inserts.locality,
     filters.time_queries,
     filters.planning,
+    lookups.lookups,
     migrations.widening,
     migrations.adoption_plan,
     partitions.partition_upkeep,
