@@ -1,4 +1,5 @@
 // The PostgreSQL JDBC driver, before and after it prepares statements on the server.
+import java.sql.Array;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
@@ -33,18 +34,26 @@ public class WithJdbc {
     PreparedStatement find =
         connection.prepareStatement("SELECT * FROM things WHERE id = ? AND ulid = ? AND ksuid = ?");
     find.setLong(1, id);
-    find.setObject(2, ulid, Types.OTHER); // setString would send a varchar
-    find.setObject(3, ksuid, Types.OTHER);
+    find.setString(2, ulid);
+    find.setString(3, ksuid);
 
     check(find.executeQuery().next() && id > 1L << 53, "the row is found");
+    find.setString(2, "no such id");
+    check(!find.executeQuery().next(), "a string that is no ID matches nothing");
     UUID uuid = UUID.fromString(first(connection, "SELECT ?::ulid::uuid", ulid, Types.VARCHAR));
     Object[][] keys = {{"id", id, Types.BIGINT}, {"ulid", ulid, Types.OTHER},
-        {"ulid", uuid, Types.OTHER}, {"ksuid", ksuid, Types.OTHER}};
+        {"ulid", uuid, Types.OTHER}, {"ksuid", ksuid, Types.OTHER},
+        {"ulid", ulid.toLowerCase(), Types.VARCHAR}, {"ksuid", ksuid, Types.VARCHAR}};
     for (Object[] key : keys) {
       String plan = first(connection, "EXPLAIN SELECT * FROM things WHERE " + key[0] + " = ?",
           key[1], (int) key[2]);
       check(plan.contains("Index Scan"), plan);
     }
+    Array list = connection.createArrayOf("varchar", new String[] {ulid, "no such id"});
+    String inList = "SELECT id FROM things WHERE ulid = ANY (?)";
+    check(first(connection, inList, list, Types.ARRAY).equals("" + id), inList);
+    String before = "SELECT id FROM things WHERE ulid < ? ORDER BY ulid DESC LIMIT 1";
+    check(Long.parseLong(first(connection, before, ulid, Types.VARCHAR)) < id, before);
     String lowest =
         first(connection, "SELECT snowflake_min('2025-01-01', ?)", "twitter", Types.VARCHAR);
     check(Long.parseLong(lowest) > 0, "a layout binds as a string");

@@ -54,4 +54,13 @@ Dir.mktmpdir do |folder|
   load "#{folder}/schema.rb"
 end
 check 'the dump loads, and leaves nothing to migrate', schema_dump == dump
+
+# The README's first example, with fewer rows.
+example = IO.popen([File.expand_path('../../scripts/readme-example', __dir__)], &:read)
+ActiveRecord::Base.connection.execute('DROP TABLE orders; DROP EXTENSION snowid CASCADE')
+ActiveRecord::Base.connection.execute(example.sub('1000000', '10'))
+Order.reset_column_information
+check "the README's table takes rows", Order.create!(item: 'one').reload.then { _1.id > 2**54 && _1.ref }
+check "the dump keeps the README's table and its defaults",
+      schema_dump.match?(/"orders", id: :bigint, default: -> { "snowflake_generate.*\n.*"uuidv7_generate/)
 puts 'Active Record: keys, lookups, fixtures and schema.rb hold'

@@ -9,7 +9,7 @@ use Test::More;
 my $server = Snowid::Server->create('main');
 my $clients = join q{},
   map { slurp_file($_) =~ s/^\s+//mgr }
-  glob 'test/clients/{,shop/,shop/migrations/}*.{py,js,java,rb}';
+  glob 'test/clients/{,shop/,shop/migrations/}*.{py,js,java,rb,prisma}';
 
 for my $page ('README.md', 'CHANGELOG.md', 'SECURITY.md', glob 'docs/*.md') {
     my $text = slurp_file($page);
@@ -28,7 +28,7 @@ for my $page ('README.md', 'CHANGELOG.md', 'SECURITY.md', glob 'docs/*.md') {
         is($output =~ s/ +$//mgr =~ s/^\(\d+ rows?\)\n\n//mr, $shown, "$name: its result")
           if $shown;
     }
-    while ($text =~ /^```(python|javascript|java|ruby)\n(.*?)^```/msg) {
+    while ($text =~ /^```(python|javascript|java|ruby|prisma)\n(.*?)^```/msg) {
         my ($language, $recipe) = ($1, $2);
         ok(
             index($clients, $recipe =~ s/^\s+//mgr) >= 0,
