@@ -12,24 +12,22 @@ srand $seed;
 
 sub run_mode {
     my ($mode, @faults) = @_;
-    my ($history, $struck) = Snowid::Workload::run($fleet, $mode, $seconds, @faults);
-    my $acknowledged = Snowid::Workload::acknowledged($history);
+    my $run = Snowid::Workload::run($fleet, $mode, $seconds, @faults);
     my $summary = sprintf '%s, seed %d: %d of %d requests acknowledged; %s', $mode, $seed,
-      $acknowledged,
-      scalar @$history, join ', ', map { "$_ x$struck->{$_}" } sort keys %$struck;
+      @$run{qw(acknowledged requests)},
+      join ', ', map { "$_ x$run->{struck}{$_}" } sort keys %{ $run->{struck} };
     $ENV{SECONDS_EACH} ? diag $summary : note $summary;
 
-    is(Snowid::Workload::duplicates($history), 0, "$mode: no ID twice");
-    is(Snowid::Workload::out_of_order($history), 0, "$mode: each writer's IDs are in order");
+    is($run->{duplicates}, 0, "$mode: no ID twice");
+    is($run->{out_of_order}, 0, "$mode: each writer's IDs are in order");
     ok(
         eval {
-            Snowid::Session::wait_until(sub { !Snowid::Workload::missing_at_hub($history, $fleet) }
-            );
+            Snowid::Session::wait_until(sub { !Snowid::Workload::missing_at_hub($run, $fleet) });
             1;
         },
         "$mode: every acknowledged row arrives"
     );
-    return $acknowledged / @$history;
+    return $run->{acknowledged} / $run->{requests};
 }
 
 is(run_mode('partitions', 'cut_link'), 1, 'partitions: every request succeeds');
@@ -42,19 +40,9 @@ for my $server (map { $fleet->writer($_) } 0, 1) {
 }
 my $instant = time + 60;
 $fleet->writer($_)->freeze_clock($instant) for 0, 1;
-my ($history) = Snowid::Workload::run($fleet, 'twins', 1);
-cmp_ok(Snowid::Workload::duplicates($history), '>', 0, 'two writers with one worker id are caught');
-cmp_ok(Snowid::Workload::missing_at_hub($history, $fleet),
+my $run = Snowid::Workload::run($fleet, 'twins', 1);
+cmp_ok($run->{duplicates}, '>', 0, 'two writers with one worker id are caught');
+cmp_ok(Snowid::Workload::missing_at_hub($run, $fleet),
     '>', 0, 'and so are the rows that cannot arrive');
-is(
-    Snowid::Workload::out_of_order(
-        [
-            { writer => 0, began => 1, ended => 2, id => 20 },
-            { writer => 0, began => 3, ended => 4, id => 10 }
-        ]
-    ),
-    1,
-    'a step back is caught'
-);
 
 done_testing;

@@ -6,8 +6,9 @@ use List::Util qw(max min sum);
 use POSIX ();
 use PostgreSQL::Test::Utils;
 use Snowid::Fleet;
+use Snowid::History qw(check now_us record);
 use Test::More;
-use Time::HiRes qw(clock_gettime sleep CLOCK_MONOTONIC);
+use Time::HiRes qw(sleep);
 
 my ($seed, $least_ids, $least_faults) = ($ENV{SEED} // 1, $ENV{IDS} // 2e6, $ENV{FAULTS} // 3);
 my ($clients, $batch, $pause) = (10, 10_000, 0.15);
@@ -22,14 +23,6 @@ WITH made AS (SELECT string_agg(int8send(snowflake_nextval()), '') AS ids FROM (
      stored AS (INSERT INTO batches SELECT substr(ids, length(ids) - 7) FROM made)
 SELECT ids FROM made
 SQL
-
-sub now_us { return int 1e6 * clock_gettime(CLOCK_MONOTONIC) }
-
-# In the form that check_history.cpp reads.
-sub record {
-    my ($history, $writer, $began, $ended, $ids) = @_;
-    return append_to_file($history, pack('Q>4', $writer, $began, $ended, length($ids) / 8) . $ids);
-}
 
 sub ids_so_far {
     return $batch * sum(map { int((-s $_ || 0) / $bytes_each) } @histories);
@@ -46,11 +39,6 @@ sub run_client {
         sleep rand $pause;
     }
     return 1;
-}
-
-sub check {
-    my (@files) = @_;
-    return (run_command([ "$ENV{TESTDIR}/check_history", @files ]))[0];
 }
 
 append_to_file("$folder/running", q{});

@@ -1,5 +1,4 @@
-# Clients that ask a fleet for IDs, in the manner of Maelstrom's unique-ids workload, and the checker
-# of their history.
+# Clients that ask a fleet for IDs, in the manner of Maelstrom's unique-ids workload.
 package Snowid::Workload;
 
 use strict;
@@ -9,46 +8,49 @@ use List::Util qw(max);
 use POSIX ();
 use PostgreSQL::Test::Utils;
 use Snowid::Fleet;
-use Time::HiRes qw(clock_gettime sleep CLOCK_MONOTONIC);
+use Snowid::History qw(check now_us record);
+use Time::HiRes qw(sleep);
 
 my $CLIENTS = 10;
 my $RATE = 1000;    # requests a second, from all clients together
 
-sub _now { return clock_gettime(CLOCK_MONOTONIC) }
+sub _now { return now_us() / 1e6 }
 
-# Returns a line for each request: its name, writer, start, end, and ID or "failed".
+# Returns a line for each acknowledged request, with its name and its ID.
 sub _run_client {
-    my ($fleet, $name, $writer, $start, $seconds) = @_;
-    my ($session, @lines);
-    for my $count (1 .. $seconds * $RATE / $CLIENTS) {
-        sleep max(0, $start + $count * $CLIENTS / $RATE - _now());
-        my $began = _now();
+    my ($fleet, $name, $writer, $history, @times) = @_;
+    my ($session, $lines) = (undef, q{});
+    for my $count (0 .. $#times) {
+        sleep max(0, $times[$count] - _now());
+        my $began = now_us();
         my $id = eval {
             $session //= $fleet->connect_client($writer);
             $session->value("INSERT INTO requests (request) VALUES ('$name-$count') RETURNING id");
         };
-        undef $session unless $id;
-        push @lines, join(q{ }, "$name-$count", $writer, $began, _now(), $id // 'failed') . "\n";
+        if (!$id) {
+            undef $session;
+            next;
+        }
+        record($history, $writer, $began, now_us(), pack 'Q>', $id);
+        $lines .= "$name-$count $id\n";
     }
-    return join q{}, @lines;
+    return $lines;
 }
 
 # Strikes with each of `faults` in turn, on a random writer, until the clients are done.
 sub run {
     my ($fleet, $name, $seconds, @faults) = @_;
     my ($folder, $start) = (PostgreSQL::Test::Utils::tempdir(), _now());
+    my @times = map { $start + $_ * $CLIENTS / $RATE } 1 .. $seconds * $RATE / $CLIENTS;
+    my @histories = map { "$folder/$_" } 1 .. $CLIENTS;
     my @clients;
-    for my $client (0 .. $CLIENTS - 1) {
+    for my $client (0 .. $#histories) {
         push @clients, fork // die "cannot fork: $!";
         next if $clients[-1];
+        my ($history, $writer) = ($histories[$client], $client % @Snowid::Fleet::WRITERS);
         my $done = eval {
-            append_to_file(
-                "$folder/$client",
-                _run_client(
-                    $fleet, "$name$client", $client % @Snowid::Fleet::WRITERS,
-                    $start, $seconds
-                )
-            );
+            append_to_file("$history.acknowledged",
+                _run_client($fleet, "$name$client", $writer, $history, @times));
             1;
         };
         POSIX::_exit(!$done);    # END blocks would stop the parent's servers
@@ -62,42 +64,16 @@ sub run {
     }
     waitpid $_, 0 for @clients;
 
-    my @history;
-    for my $line (map { split /\n/, slurp_file("$folder/$_") } 0 .. $CLIENTS - 1) {
-        my %request;
-        @request{qw(name writer began ended id)} = split / /, $line;
-        push @history, \%request;
-    }
-    return (\@history, \%struck);
-}
-
-sub acknowledged {
-    my ($history) = @_;
-    return grep { $_->{id} ne 'failed' } @$history;
-}
-
-sub duplicates {
-    my ($history) = @_;
-    my %seen;
-    return scalar grep { $seen{ $_->{id} }++ } acknowledged($history);
-}
-
-# Requests that ended before one with a lower ID from the same writer began.
-sub out_of_order {
-    my ($history) = @_;
-    my ($count, %latest_start) = (0);
-    for my $request (sort { $a->{id} <=> $b->{id} } acknowledged($history)) {
-        my $latest = $latest_start{ $request->{writer} } // 0;
-        $count++ if $request->{ended} < $latest;
-        $latest_start{ $request->{writer} } = max($latest, $request->{began});
-    }
-    return $count;
+    my %run = (requests => $CLIENTS * @times, struck => \%struck);
+    $run{ids} = { map { split q{ }, slurp_file("$_.acknowledged") } @histories };
+    @run{qw(acknowledged duplicates out_of_order)} = split q{ }, check(grep { -e } @histories);
+    return \%run;
 }
 
 sub missing_at_hub {
-    my ($history, $fleet) = @_;
+    my ($run, $fleet) = @_;
     my $arrived = $fleet->rows_at_hub;
-    return scalar grep { ($arrived->{ $_->{name} } // q{}) ne $_->{id} } acknowledged($history);
+    return scalar grep { ($arrived->{$_} // q{}) ne $run->{ids}{$_} } keys %{ $run->{ids} };
 }
 
 1;
