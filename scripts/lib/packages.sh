@@ -120,7 +120,7 @@ need_conda() {
   command -v micromamba >/dev/null || die "micromamba is needed to install $*"
   say "Installing into $prefix: $*"
   rm -rf "$prefix"
-  quietly micromamba create -y -p "$prefix" --override-channels -c conda-forge "$@"
+  quietly flock "$CACHE/conda.lock" micromamba create -y -p "$prefix" --override-channels -c conda-forge "$@"
   touch "$prefix/complete"
 }
 

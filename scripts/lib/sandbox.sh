@@ -21,9 +21,12 @@ as_tester() {
 
 give_to_tester() { if ((EUID == 0)); then chown -R nobody "$@"; fi; }
 
+BACKGROUND= # a job that must not outlive the sandbox
+
 close_sandbox() {
   local file pid
   cd /
+  [[ -z $BACKGROUND ]] || kill "$BACKGROUND" 2>/dev/null || true
   while read -r file; do
     pid=$(head -n 1 "$file")
     # A killed server's file outlives it, and its number may be another process's by now.
@@ -84,11 +87,14 @@ install_snowid() {
   build=$(build_folder)
   say "Building snowid for $("$PG_CONFIG" --version)"
   mkdir -p "$build"
-  find "$build" -type f ! -name '*.o' ! -name '*.bc' -delete
+  copy_postgres
+  exec 8>"$build.lock" # another run may be building for the same server
+  flock 8
+  find "$build" -type f ! -name '*.o' ! -name '*.bc' ! -name 'precompiled_*' -delete
   tar -cf - --exclude='*.o' --exclude='*.bc' -C "$ROOT" Makefile snowid.control scripts/version src |
     tar -xf - -C "$build"
-  copy_postgres
-  make_for_postgres "$build" DESTDIR="$DESTINATION" "$@" install
+  make_for_postgres "$build" -f Makefile -f "$ROOT/scripts/lib/precompile.mk" DESTDIR="$DESTINATION" "$@" install
+  exec 8>&-
 }
 
 # start_server NAME [SETTING...]: starts a server and points the PG variables at it.

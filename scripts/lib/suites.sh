@@ -13,7 +13,32 @@ tally() {
   FAILED=$((FAILED + $3 + ($3 == 0 && ($1 != 0 || $2 == 0))))
 }
 
+run_background_job() {
+  trap - INT # or it would ignore Ctrl-C
+  renice -n 10 -p $BASHPID >/dev/null || true
+  PASSED=0 FAILED=0
+  "$@"
+  echo $PASSED $FAILED >background.counts
+}
+
+# in_background COMMAND...: runs suites on the processor time that the others leave. Its output and
+# counts wait for report_total.
+in_background() {
+  run_background_job "$@" </dev/null &>background.log &
+  BACKGROUND=$!
+}
+
+wait_for_background() {
+  local status=0 passed=0 failed=0
+  wait "$BACKGROUND" || status=$?
+  BACKGROUND=
+  cat background.log
+  [[ -f background.counts ]] && read -r passed failed <background.counts
+  tally $status "$passed" "$failed"
+}
+
 report_total() {
+  [[ -z $BACKGROUND ]] || wait_for_background
   echo "$PASSED passed, $FAILED failed"
   ((FAILED == 0))
 }
@@ -100,11 +125,11 @@ run_tap_tests() {
   say "TAP tests${EDITION:+, $EDITION edition}"
   "$ROOT/scripts/portable" >snowid-portable.sql
   build_tap_helpers
-  install_released_library
   copy_to_sandbox test/t test/lib test/clients test/releases docs README.md CHANGELOG.md SECURITY.md
   rm -rf tmp_check log tap.counts
   local status=0 passed=0 failed=0
   (($#)) || set -- test/t/*.pl
+  if grep -q 'snowid-0\.1\.0' "$@"; then install_released_library; fi
   as_tester env EDITION="${EDITION:-extension}" PATH="$BINDIR:$PATH" PG_REGRESS="$(pg_regress_program)" TESTDIR="$SANDBOX" \
     TESTDATADIR="$SANDBOX/tmp_check" TESTLOGDIR="$SANDBOX/tmp_check/log" TMPDIR="$SANDBOX" \
     PERL5LIB="$SANDBOX/test/lib:$TAP_MODULES" perl test/lib/harness.pl "$@" || status=$?
@@ -117,10 +142,14 @@ run_tap_tests() {
   tally $status "$passed" "$failed"
 }
 
-run_portable_tests() {
+run_portable_regression_tests() {
   start_server "portable-$(basename "$(build_folder)")" 'fsync = off'
   run_regression_tests portable
   stop_server
+}
+
+run_portable_tests() {
+  run_portable_regression_tests
   EDITION=portable run_tap_tests "${PORTABLE_TAP_TESTS[@]}"
 }
 

@@ -9,6 +9,7 @@ use strict;
 use warnings;
 use parent 'PostgreSQL::Test::Cluster';
 
+use Fcntl qw(LOCK_EX);
 use IPC::Run;
 use POSIX ();
 use PostgreSQL::Test::Utils;
@@ -19,15 +20,36 @@ use Test::More;
 our $EDITION = $ENV{EDITION} // 'extension';
 our $COARSE = q{'epoch=2025-01-01 tick=1s time=31 sequence=20 worker=10'};
 my $reloads = 0;    # of all servers, as a copy inherits its source's settings
+my $created = 0;
+
+# Saves most runs of initdb: the nth servers of all tests are copies of one cluster. Those of one
+# test still differ in their system identifiers.
+sub init {
+    my ($self, %options) = @_;
+    my $template = sprintf '%s/tmp_check/cluster-%s-%d', $ENV{TESTDIR}, $self->pg_version,
+      ++$created;
+    my $run = \&PostgreSQL::Test::Utils::system_or_bail;
+    no warnings 'redefine';    ## no critic (ProhibitNoWarnings)
+    local *PostgreSQL::Test::Utils::system_or_bail = sub {
+        my (@command) = @_;
+        return $run->(@command) if $command[0] ne 'initdb';
+        open my $turn, '>', "$template.lock" or die "cannot open $template.lock: $!";
+        flock $turn, LOCK_EX;
+        $run->(map { $_ eq $self->data_dir ? $template : $_ } @command) unless -d $template;
+        close $turn;
+        return $run->('cp', '-Rp', $template, $self->data_dir);
+    };
+
+    # Checksums are the default only from 18 on, and pg_upgrade needs both sides alike.
+    return $self->SUPER::init(%options,
+        extra => [qw(--username=postgres --encoding=UTF8 --locale=C --data-checksums)]);
+}
 
 # Options: conf (lines), clock (movable), and whatever init() takes.
 sub create {
     my ($class, $name, %options) = @_;
     my $self = bless $class->new($name, install_path => $options{install_path}), $class;
-
-    # Checksums are the default only from 18 on, and pg_upgrade needs both sides alike.
-    $self->init(%options,
-        extra => [qw(--username=postgres --encoding=UTF8 --locale=C --data-checksums)]);
+    $self->init(%options);
     $self->append_conf(
         'postgresql.conf',
         join "\n",
