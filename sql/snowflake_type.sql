@@ -5,7 +5,7 @@ SET intervalstyle = 'postgres';
 \pset format unaligned
 \pset null NULL
 
-SELECT to_json(id), to_jsonb(ARRAY[id]), json_build_object('id', id), pg_column_size(id), snowflake_send(id)
+SELECT to_json(id), to_jsonb(ARRAY[id]), json_build_object('id', id), pg_column_size(id), _snowid_snowflake_send(id)
   FROM CAST('9007199254740993' AS snowflake) AS id;
 SELECT E' 42\r'::snowflake, '+42'::snowflake, 42::snowflake, 42::smallint::snowflake, 42::snowflake::numeric;
 SELECT error_of(format('SELECT %L::snowflake', id))

@@ -101,7 +101,7 @@ run_regression_tests() {
   mapfile -t names < <(basename -s .sql sql/*.sql)
   if [[ ${1:-} ]]; then
     names=("${PORTABLE_REGRESSIONS[@]}") database=(--use-existing --dbname=portable)
-    "$ROOT/scripts/portable" | quietly "$BINDIR/psql" -X -c 'CREATE DATABASE portable' -c '\connect portable' -f -
+    "$ROOT/scripts/portable" | quietly "$BINDIR/psql" -X -v ON_ERROR_STOP=1 -c 'CREATE DATABASE portable' -c '\connect portable' -f -
   fi
   as_tester "$(pg_regress_program)" --bindir="$BINDIR" "${database[@]}" --encoding=UTF8 "${names[@]}" || status=$?
   for name in "${names[@]}"; do
@@ -125,7 +125,8 @@ run_tap_tests() {
   say "TAP tests${EDITION:+, $EDITION edition}"
   "$ROOT/scripts/portable" >snowid-portable.sql
   build_tap_helpers
-  copy_to_sandbox test/t test/lib test/clients test/releases docs README.md CHANGELOG.md SECURITY.md
+  copy_to_sandbox test/t test/lib test/clients test/releases src/sql/released docs \
+    README.md CHANGELOG.md SECURITY.md
   rm -rf tmp_check log tap.counts
   local status=0 passed=0 failed=0
   (($#)) || set -- test/t/*.pl

@@ -1,4 +1,4 @@
--- The objects of the extension, in the order in which they are made. Both the install script and the
+-- The objects of the extension, in the order in which they are made. The install script and the
 -- update scripts load all of them: see load/reload.sql.
 
 \i native/planner.sql
@@ -35,3 +35,4 @@
 \i native/publicid.sql
 \i native/portability.sql
 \i common/routines.sql
+\i native/former_names.sql

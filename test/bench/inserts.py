@@ -194,7 +194,7 @@ def portable(session, report):
     """In a database of its own, as the two editions do not share one."""
     session.execute("CREATE DATABASE portable")
     script = subprocess.check_output(Path(__file__).resolve().parents[2] / "scripts/portable")
-    subprocess.run(["psql", "-Xq", "-d", "portable"], input=script, check=True)
+    subprocess.run(["psql", "-Xqv", "ON_ERROR_STOP=1", "portable"], input=script, check=True)
     keys = {SERIAL: SERIAL, "portable Snowflake": f"bigint DEFAULT {SNOWFLAKE}"}
     with connect(dbname="portable") as plain:
         results = in_turn("Portable bulk insert", 5, keys, lambda key: bulk_trial(plain, key))

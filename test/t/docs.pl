@@ -54,4 +54,14 @@ SQL
 cmp_ok(scalar @$names, '>', 50, 'the catalog lists the public objects');
 is_deeply([ grep { $reference !~ /\b\Q$_\E\b/ } @$names ], [], 'the reference names each of them');
 
+for my $edition (qw(extension portable)) {
+    my $manual = $reference . ($edition eq 'portable' ? slurp_file('docs/portable.md') : q{});
+    my $shown = $server->add_database($edition, $edition)->handle->selectcol_arrayref(<<'SQL');
+SELECT DISTINCT proname FROM pg_proc
+ WHERE pronamespace = 'public'::regnamespace AND NOT proname ^@ '_snowid_'
+SQL
+    is_deeply([ grep { $manual !~ /\b$_\b/ } @$shown ],
+        [], "$edition: a routine is in the manual, or has the mark of an internal one");
+}
+
 done_testing;

@@ -26,13 +26,10 @@ anyone    ulid_from_text ulid_to_uuid flake_{generate,decode,to_text,from_text}
 anyone    typeid_{generate,format,prefix,uuid} publicid_{encode,decode,decode_uuid}
 anyone    snowid_inspect snowid_key_info snowid_check snowid_portable_entries
 anyone    snowid_status snowflake_layouts {snowflake,ulid,uuidv7}_settled snowid_unsettled
-anyone    {ulid,ksuid,snowflake,snowflake_layout}_{in,out,recv,send} snowflake min max
-anyone    {ulid,ksuid}_{eq,ne,lt,le,gt,ge,cmp,smaller,larger,hash,hash_extended}
-anyone    {ulid,ksuid,snowflake}_gist_compress publicid_aliases
-anyone    {ulid,ksuid}_{from_bytea,sortsupport,brin_distance}
+anyone    {ulid,ksuid}_{send,from_bytea,hash,hash_extended} snowflake min max publicid_aliases
 
 tenant,inserter,writer,creator    snowflake_generate/2
-tenant    snowid_adopt snowid_adopt_plan snowid_adopt_schema snowid_adopt_schema_plan
+tenant    snowid_adopt snowid_adopt_plan{,_0_1} snowid_adopt_schema snowid_adopt_schema_plan
 tenant    snowid_widen_{plan,prepare,backfill,swap,validate,abandon} snowid_name_partition_index
 tenant    snowid_create_partitions snowid_drop_partitions
 anyone    snowid_drop_partitions_plan
@@ -60,7 +57,6 @@ my %sample = (
     snowflake_layout => 'default',
     text => 'a',
     bytea => 'a' x 16,
-    cstring => 1,
     relation => 'shop.orders',
     column_name => 'id',
     column_names => '{id}',
@@ -74,9 +70,6 @@ my %sample = (
     'snowflake_generate.sequence' => 'archive.reported',
     'snowid_widen_validate.constraint_name' => 'positive',
     'ksuid_from_bytea.' => 'a' x 20,
-    'ksuid_in.' => '0' x 27,
-    'ulid_in.' => '0' x 26,
-    'snowflake_layout_in.' => 'js53',
     'shortid_decode.id' => '0' x 11,
     'snowid_name_partition_index.top_index' => 'archive.logs_pkey',
     'snowid_name_partition_index.partition' => 'archive.logs_20250501',
@@ -143,15 +136,12 @@ sub set_up {
 }
 
 # Each public routine and view, as its name, its name with the number of its arguments, and a call.
-# A routine that only the server can call has none.
 sub public_objects {
     my ($session) = @_;
     my $found = $session->handle->selectall_arrayref(<<'SQL');
 SELECT proname, prokind, proargtypes::regtype[]::text[], coalesce(proargnames, '{}')
   FROM pg_proc
  WHERE pronamespace = 'public'::regnamespace AND NOT proname ^@ '_snowid_'
-   AND (proname ~ '^snowid_(?!widen_(prepare|backfill|swap|validate)$|name_partition)'
-        AND obj_description(oid, 'pg_proc') ~ 'internal') IS NOT TRUE
 UNION ALL
 SELECT relname, relkind, '{}', '{}'
   FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind = 'v' AND NOT relname ^@ '_snowid_'
@@ -162,7 +152,6 @@ SQL
 sub call_of {
     my ($name, $kind, $types, $parameters) = @_;
     return "TABLE $name" if $kind eq 'v';
-    return if grep { $_ eq 'internal' } @$types;
     my @arguments;
     for my $place (keys @$types) {
         my ($parameter, $type) = ($parameters->[$place] // q{}, $types->[$place]);
@@ -182,7 +171,7 @@ sub outcome {
     return if $error =~ /^42501|^55000 .*tenant owns/s;
     return "$role: $error" if $error ne 'no error';
     return
-      if $name =~ /_plan$/
+      if $name =~ /_plan/
       && $as->{$role}->value("SELECT array_agg(plan)::text FROM ($call) AS plan") =~ /tenant owns/;
     reset_tables($as, $name) if $call =~ /^CALL|name_partition_index/;
     return $role;
@@ -219,7 +208,6 @@ for my $edition (qw(extension portable)) {
         my ($key) = grep { $roles_of{$_} } $overload, $name;
         if (!$key) { fail("$edition: $name has a row"); next }
         delete $unused{$key};
-        next if !$call;
         my %allowed = map { $_ => 1 } 'postgres', map { split q{ }, $meaning{$_} // $_ } split /,/,
           $roles_of{$key};
         reset_tables(\%as, $name) if $call =~ /shop|archive/;

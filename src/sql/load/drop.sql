@@ -1,16 +1,12 @@
-  -- Runs the commands in `doomed` in an order that works, and leaves there those that cannot run.
-  DECLARE
-    left_before integer;
-  BEGIN
-    LOOP
-      left_before := cardinality(doomed);
-      FOREACH command IN ARRAY doomed LOOP
-        BEGIN
-          EXECUTE command;
-          doomed := array_remove(doomed, command);
-        EXCEPTION WHEN dependent_objects_still_exist THEN NULL;
-        END;
-      END LOOP;
-      EXIT WHEN cardinality(doomed) = left_before;
-    END LOOP;
-  END;
+  -- Drops the routines in `doomed`, each once nothing holds it, and leaves the rest there. A DROP
+  -- that fails would first lock all that depends on its object, such as a user's table.
+  LOOP
+    SELECT array_agg(routine) INTO unheld
+      FROM unnest(doomed) AS routine
+     WHERE NOT EXISTS (SELECT FROM pg_depend
+                        WHERE (refclassid, refobjid) = ('pg_proc'::regclass, routine)
+                       OFFSET 0);
+    EXIT WHEN unheld IS NULL;
+    EXECUTE 'DROP ROUTINE ' || array_to_string(unheld::regprocedure[], ', ');
+    doomed := ARRAY(SELECT unnest(doomed) EXCEPT SELECT unnest(unheld));
+  END LOOP;

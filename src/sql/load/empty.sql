@@ -1,5 +1,5 @@
-  -- Empties our routines and views, so that none holds another. Each keeps its OID, and with it
-  -- users' views and grants.
+  -- Empties our routines, views and domains, so that none holds another. Each keeps its OID, and
+  -- with it users' columns, views and grants.
   FOR command IN
     SELECT format('CREATE OR REPLACE %s %s.%I(%s) %s LANGUAGE sql AS %L',
                   CASE prokind WHEN 'p' THEN 'PROCEDURE' ELSE 'FUNCTION' END, home, proname,
@@ -17,6 +17,11 @@
       FROM pg_attribute
      WHERE attrelid = ANY (old_views)
      GROUP BY attrelid
+    UNION ALL
+    SELECT format('ALTER DOMAIN %s DROP CONSTRAINT %I', typ.oid::regtype, con.conname)
+      FROM pg_type AS typ
+      JOIN pg_constraint AS con ON (con.contypid, con.conname) = (typ.oid, typ.typname || '_check')
+     WHERE typ.typnamespace = schema AND obj_description(typ.oid, 'pg_type') ^@ 'snowid: '
   LOOP
     EXECUTE command;
   END LOOP;

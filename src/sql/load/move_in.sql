@@ -1,6 +1,6 @@
--- This script runs as a superuser, for a role that may be none and may have prepared the extension's
--- schema. So it works in a schema of its own, which no other session can see or add to. Our objects
--- move in here, and move_out.sql takes them home. No name is ever resolved among a stranger's.
+-- This script runs as a superuser, for a role that may be none and may have prepared our schema. So
+-- it works in a schema of its own, which no other session can see or add to. Our objects move in
+-- here, and move_out.sql takes them home. No name is ever resolved among a stranger's.
 SET LOCAL search_path = pg_catalog, pg_temp;
 CREATE SCHEMA _snowid_loading;
 SET LOCAL snowid_load.home = _snowid_loading;

@@ -4,57 +4,66 @@ DO $reload$
 DECLARE
   home CONSTANT text := current_setting('snowid_load.home');
   schema CONSTANT oid := home::regnamespace;
-  is_extension CONSTANT boolean := home = '_snowid_loading';
+  is_native CONSTANT boolean := home = '_snowid_loading';
   source CONSTANT text := replace($source$
 \i @objects@
 $source$, '@' || 'home@', home);
 
-  -- In the portable edition, a mark in the name or the comment tells ours from the user's. Its
-  -- stored worker id is data.
   old_routines CONSTANT oid[] := ARRAY(
-    SELECT oid FROM pg_proc
-     WHERE pronamespace = schema AND proname <> '_snowid_stored_worker_id'
-       AND (is_extension OR proname ^@ '_snowid_' OR obj_description(oid, 'pg_proc') ^@ 'snowid: '));
+\i load/own_routines.sql
+  );
   old_views CONSTANT oid[] := ARRAY(
-    SELECT oid FROM pg_class
+    SELECT oid
+      FROM pg_class, obj_description(oid, 'pg_class') AS comment
      WHERE relnamespace = schema AND relkind = 'v'
-       AND (is_extension OR relname ^@ '_snowid_' OR obj_description(oid, 'pg_class') ^@ 'snowid: '));
-  -- A routine that is loaded again gets a new row.
+       AND (is_native OR relname ^@ '_snowid_' OR comment ^@ 'snowid: '));
+  -- These have the user's routines too.
+  old_rows CONSTANT pg_proc[] := ARRAY(SELECT p FROM pg_proc AS p WHERE pronamespace = schema);
+  old_oids CONSTANT oid[] := ARRAY(SELECT oid FROM unnest(old_rows));
   emptied_rows tid[];
-  doomed text[];
+  outgrown oid[] := '{}';
+  doomed oid[];
+  unheld oid[];
   command text;
 BEGIN
   SET LOCAL check_function_bodies = off;
+\i load/refuse_strangers.sql
 \i load/empty.sql
 
-  -- An internal object stays only if something lasting holds it, such as an operator class.
-  doomed := ARRAY(
-    SELECT format('DROP VIEW %s', oid::regclass) FROM pg_class
-     WHERE oid = ANY (old_views) AND relname ^@ '_snowid_'
-    UNION ALL
-    SELECT format('DROP ROUTINE %s', oid::regprocedure) FROM pg_proc
-     WHERE oid = ANY (old_routines) AND proname ^@ '_snowid_'
-    UNION ALL
-    SELECT format('DROP TYPE %s', t.oid::regtype)
-      FROM pg_type t LEFT JOIN pg_class c ON c.oid = t.typrelid
-     WHERE t.typnamespace = schema AND t.typname ^@ '_snowid_'
-       AND (t.typtype IN ('d', 'e') OR c.relkind = 'c')
-       AND t.typname <> '_snowid_bits');  -- the portable snowflake_layout's check holds it
+  -- An internal routine stays only if something lasting holds it, such as an operator class.
+  doomed := ARRAY(SELECT oid FROM pg_proc WHERE oid = ANY (old_routines) AND proname ^@ '_snowid_');
 \i load/drop.sql
-  -- A type cannot be replaced in place, so these fail, and name what holds it.
-  FOREACH command IN ARRAY doomed LOOP
-    IF command ^@ 'DROP TYPE' THEN EXECUTE command; END IF;
+  FOR command IN
+    SELECT 'DROP VIEW ' || string_agg(oid::regclass::text, ', ')
+      FROM pg_class
+     WHERE oid = ANY (old_views) AND relname ^@ '_snowid_'
+    HAVING count(*) > 0
+    UNION ALL
+    SELECT 'DROP TYPE ' || string_agg(typ.oid::regtype::text, ', ')
+      FROM pg_type AS typ
+      LEFT JOIN pg_class AS rel ON rel.oid = typ.typrelid
+     WHERE typ.typnamespace = schema AND typ.typname ^@ '_snowid_'
+       AND (typ.typtype IN ('d', 'e') OR rel.relkind = 'c')
+    HAVING count(*) > 0
+  LOOP
+    EXECUTE command;
   END LOOP;
 
   emptied_rows := ARRAY(SELECT ctid FROM pg_proc WHERE oid = ANY (old_routines));
 \i load/create.sql
 
+  -- A routine that was loaded again has a new row. The rest are no part of this release.
   doomed := ARRAY(
-    SELECT format('DROP ROUTINE %s', oid::regprocedure) FROM pg_proc
-     WHERE oid = ANY (old_routines) AND ctid = ANY (emptied_rows));
+    SELECT oid
+      FROM pg_proc
+     WHERE oid = ANY (outgrown) OR oid = ANY (old_routines) AND ctid = ANY (emptied_rows));
 \i load/drop.sql
-  FOREACH command IN ARRAY doomed LOOP
-    EXECUTE command;
-  END LOOP;
+\i load/forward.sql
+  IF doomed <> '{}' THEN  -- this fails, and names what holds them
+    EXECUTE 'DROP ROUTINE ' || array_to_string(doomed::regprocedure[], ', ');
+  END IF;
+
+\i load/regrant.sql
+\i load/refuse_strangers.sql
 END
 $reload$;

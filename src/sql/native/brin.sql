@@ -1,6 +1,7 @@
 -- BRIN's own support functions, for indexes on a domain too: see brin.cpp.
 
-CREATE FUNCTION _snowid_brin_minmax_add_value(internal, internal, internal, internal) RETURNS boolean
+CREATE FUNCTION _snowid_brin_minmax_add_value(internal, internal, internal, internal)
+  RETURNS boolean
   IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_brin_minmax_add_value';
 COMMENT ON FUNCTION _snowid_brin_minmax_add_value IS 'BRIN support';
 
@@ -12,12 +13,16 @@ CREATE FUNCTION _snowid_brin_minmax_union(internal, internal, internal) RETURNS 
   IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_brin_minmax_union';
 COMMENT ON FUNCTION _snowid_brin_minmax_union IS 'BRIN support';
 
-CREATE FUNCTION _snowid_brin_minmax_multi_add_value(internal, internal, internal, internal) RETURNS boolean
-  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_brin_minmax_multi_add_value';
+CREATE FUNCTION _snowid_brin_minmax_multi_add_value(internal, internal, internal, internal)
+  RETURNS boolean
+  IMMUTABLE STRICT PARALLEL SAFE
+  LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_brin_minmax_multi_add_value';
 COMMENT ON FUNCTION _snowid_brin_minmax_multi_add_value IS 'BRIN support';
 
-CREATE FUNCTION _snowid_brin_minmax_multi_consistent(internal, internal, internal, integer) RETURNS boolean
-  IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_brin_minmax_multi_consistent';
+CREATE FUNCTION _snowid_brin_minmax_multi_consistent(internal, internal, internal, integer)
+  RETURNS boolean
+  IMMUTABLE STRICT PARALLEL SAFE
+  LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_brin_minmax_multi_consistent';
 COMMENT ON FUNCTION _snowid_brin_minmax_multi_consistent IS 'BRIN support';
 
 CREATE FUNCTION _snowid_brin_minmax_multi_union(internal, internal, internal) RETURNS boolean

@@ -7,11 +7,12 @@ GRANT SELECT ON SEQUENCE snowid_horizon_kept TO PUBLIC;
 -- Whoever restores a dump creates the extension, and then sets its sequences.
 DO $$
 DECLARE
-  creator pg_catalog.regrole;
+  extension CONSTANT pg_extension := (SELECT e FROM pg_extension AS e WHERE extname = 'snowid');
 BEGIN
-  SELECT extowner INTO creator FROM pg_catalog.pg_extension WHERE extname OPERATOR(pg_catalog.=) 'snowid';
-  IF NOT pg_catalog.pg_has_role(creator::pg_catalog.oid, 'pg_database_owner'::pg_catalog.name, 'USAGE'::pg_catalog.text) THEN
-    EXECUTE 'GRANT UPDATE ON SEQUENCE snowid_horizon, snowid_writer TO ' OPERATOR(pg_catalog.||) creator::pg_catalog.text;
+  IF NOT pg_has_role(extension.extowner, 'pg_database_owner', 'USAGE') THEN
+    EXECUTE format('GRANT UPDATE ON SEQUENCE %s TO %s',
+                   array_to_string(extension.extconfig::regclass[], ', '),
+                   extension.extowner::regrole);
   END IF;
 END
 $$;

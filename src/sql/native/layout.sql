@@ -2,25 +2,25 @@
 
 CREATE TYPE snowflake_layout;
 
-CREATE FUNCTION snowflake_layout_in(cstring) RETURNS snowflake_layout
+CREATE FUNCTION _snowid_snowflake_layout_in(cstring) RETURNS snowflake_layout
   IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_layout_in';
-COMMENT ON FUNCTION snowflake_layout_in(cstring) IS 'I/O';
+COMMENT ON FUNCTION _snowid_snowflake_layout_in(cstring) IS 'I/O';
 
-CREATE FUNCTION snowflake_layout_out(snowflake_layout) RETURNS cstring
+CREATE FUNCTION _snowid_snowflake_layout_out(snowflake_layout) RETURNS cstring
   IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_layout_out';
-COMMENT ON FUNCTION snowflake_layout_out(snowflake_layout) IS 'I/O';
+COMMENT ON FUNCTION _snowid_snowflake_layout_out(snowflake_layout) IS 'I/O';
 
-CREATE FUNCTION snowflake_layout_recv(internal) RETURNS snowflake_layout
+CREATE FUNCTION _snowid_snowflake_layout_recv(internal) RETURNS snowflake_layout
   IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_layout_recv';
-COMMENT ON FUNCTION snowflake_layout_recv(internal) IS 'I/O';
+COMMENT ON FUNCTION _snowid_snowflake_layout_recv(internal) IS 'I/O';
 
-CREATE FUNCTION snowflake_layout_send(snowflake_layout) RETURNS bytea
+CREATE FUNCTION _snowid_snowflake_layout_send(snowflake_layout) RETURNS bytea
   IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_layout_send';
-COMMENT ON FUNCTION snowflake_layout_send(snowflake_layout) IS 'I/O';
+COMMENT ON FUNCTION _snowid_snowflake_layout_send(snowflake_layout) IS 'I/O';
 
 CREATE TYPE snowflake_layout (
-  INPUT = snowflake_layout_in, OUTPUT = snowflake_layout_out,
-  RECEIVE = snowflake_layout_recv, SEND = snowflake_layout_send,
+  INPUT = _snowid_snowflake_layout_in, OUTPUT = _snowid_snowflake_layout_out,
+  RECEIVE = _snowid_snowflake_layout_recv, SEND = _snowid_snowflake_layout_send,
   INTERNALLENGTH = 16, ALIGNMENT = double
 );
 COMMENT ON TYPE snowflake_layout IS 'how a Snowflake divides its bits: a preset or a description';

@@ -61,7 +61,8 @@ CREATE FUNCTION snowflake_make(t timestamptz, worker_id bigint, sequence bigint)
 COMMENT ON FUNCTION snowflake_make(timestamptz, bigint, bigint) IS
   'the Snowflake with these parts';
 
-CREATE FUNCTION snowflake_make(t timestamptz, worker_id bigint, sequence bigint, layout snowflake_layout)
+CREATE FUNCTION snowflake_make(t timestamptz, worker_id bigint, sequence bigint,
+    layout snowflake_layout)
   RETURNS bigint
   IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_make';
 COMMENT ON FUNCTION snowflake_make(timestamptz, bigint, bigint, snowflake_layout) IS

@@ -1,4 +1,4 @@
--- snowflake_nextval under a second name: Rails takes any default that says "nextval" for a sequence.
+-- snowflake_nextval under a second name: Rails takes a default that says "nextval" for a sequence.
 
 CREATE FUNCTION snowflake_generate() RETURNS bigint
   VOLATILE STRICT PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_nextval';
@@ -9,6 +9,7 @@ CREATE FUNCTION snowflake_generate(layout snowflake_layout) RETURNS bigint
 COMMENT ON FUNCTION snowflake_generate(snowflake_layout) IS 'a new Snowflake, in a layout';
 
 CREATE FUNCTION snowflake_generate(layout snowflake_layout, sequence regclass) RETURNS bigint
-  VOLATILE STRICT PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_generate_reported';
+  VOLATILE STRICT PARALLEL UNSAFE
+  LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_generate_reported';
 COMMENT ON FUNCTION snowflake_generate(snowflake_layout, regclass) IS
   'a new Snowflake, which lastval() and the currval() of a sequence then give';

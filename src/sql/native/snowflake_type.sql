@@ -2,25 +2,25 @@
 
 CREATE TYPE snowflake;
 
-CREATE FUNCTION snowflake_in(cstring) RETURNS snowflake
+CREATE FUNCTION _snowid_snowflake_in(cstring) RETURNS snowflake
   IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_in';
-COMMENT ON FUNCTION snowflake_in(cstring) IS 'I/O';
+COMMENT ON FUNCTION _snowid_snowflake_in(cstring) IS 'I/O';
 
-CREATE FUNCTION snowflake_out(snowflake) RETURNS cstring
+CREATE FUNCTION _snowid_snowflake_out(snowflake) RETURNS cstring
   IMMUTABLE STRICT PARALLEL SAFE LANGUAGE internal AS 'int8out';
-COMMENT ON FUNCTION snowflake_out(snowflake) IS 'I/O';
+COMMENT ON FUNCTION _snowid_snowflake_out(snowflake) IS 'I/O';
 
-CREATE FUNCTION snowflake_recv(internal) RETURNS snowflake
+CREATE FUNCTION _snowid_snowflake_recv(internal) RETURNS snowflake
   IMMUTABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_recv';
-COMMENT ON FUNCTION snowflake_recv(internal) IS 'I/O';
+COMMENT ON FUNCTION _snowid_snowflake_recv(internal) IS 'I/O';
 
-CREATE FUNCTION snowflake_send(snowflake) RETURNS bytea
+CREATE FUNCTION _snowid_snowflake_send(snowflake) RETURNS bytea
   IMMUTABLE STRICT PARALLEL SAFE LANGUAGE internal AS 'int8send';
-COMMENT ON FUNCTION snowflake_send(snowflake) IS 'I/O';
+COMMENT ON FUNCTION _snowid_snowflake_send(snowflake) IS 'I/O';
 
 CREATE TYPE snowflake (
-  INPUT = snowflake_in, OUTPUT = snowflake_out,
-  RECEIVE = snowflake_recv, SEND = snowflake_send,
+  INPUT = _snowid_snowflake_in, OUTPUT = _snowid_snowflake_out,
+  RECEIVE = _snowid_snowflake_recv, SEND = _snowid_snowflake_send,
   LIKE = bigint, CATEGORY = 'N'
 );
 COMMENT ON TYPE snowflake IS 'a bigint ID that JSON renders as a string';
@@ -99,7 +99,8 @@ COMMENT ON FUNCTION _snowid_snowflake_min_combine(snowflake, snowflake) IS 'aggr
 
 CREATE AGGREGATE min(snowflake) (
   STYPE = snowflake, INITCOND = '-9223372036854775808', SFUNC = _snowid_snowflake_min_step,
-  COMBINEFUNC = _snowid_snowflake_min_combine, FINALFUNC = _snowid_snowflake_extreme, SORTOP = ~<~, PARALLEL = SAFE
+  COMBINEFUNC = _snowid_snowflake_min_combine, FINALFUNC = _snowid_snowflake_extreme,
+  SORTOP = ~<~, PARALLEL = SAFE
 );
 COMMENT ON AGGREGATE min(snowflake) IS 'the lowest snowflake';
 
@@ -113,6 +114,7 @@ COMMENT ON FUNCTION _snowid_snowflake_max_combine(snowflake, snowflake) IS 'aggr
 
 CREATE AGGREGATE max(snowflake) (
   STYPE = snowflake, INITCOND = '-9223372036854775808', SFUNC = _snowid_snowflake_max_step,
-  COMBINEFUNC = _snowid_snowflake_max_combine, FINALFUNC = _snowid_snowflake_extreme, SORTOP = ~>~, PARALLEL = SAFE
+  COMBINEFUNC = _snowid_snowflake_max_combine, FINALFUNC = _snowid_snowflake_extreme,
+  SORTOP = ~>~, PARALLEL = SAFE
 );
 COMMENT ON AGGREGATE max(snowflake) IS 'the highest snowflake';

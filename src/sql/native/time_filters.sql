@@ -8,8 +8,10 @@ CREATE FUNCTION _snowid_bounded_support(internal) RETURNS internal
 COMMENT ON FUNCTION _snowid_bounded_support(internal) IS 'planner support';
 
 CREATE FUNCTION _snowid_bounded(condition boolean) RETURNS boolean
-  IMMUTABLE STRICT PARALLEL SAFE SUPPORT _snowid_bounded_support LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_bounded';
-COMMENT ON FUNCTION _snowid_bounded(boolean) IS 'internal: carries a time filter into the branches of a UNION ALL';
+  IMMUTABLE STRICT PARALLEL SAFE SUPPORT _snowid_bounded_support
+  LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_bounded';
+COMMENT ON FUNCTION _snowid_bounded(boolean) IS
+  'internal: carries a time filter into the branches of a UNION ALL';
 
 \i for_type templates/calendar.sql.in date
 \i for_type templates/calendar.sql.in timestamp

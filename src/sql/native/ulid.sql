@@ -1,7 +1,7 @@
 -- How ulid mixes with uuid.
 
--- IS DISTINCT FROM, USING, CASE and NULLIF look "=" up by name, and a restore has only pg_catalog on
--- its path. The implicit cast gives them uuid's.
+-- IS DISTINCT FROM, USING, CASE and NULLIF look "=" up by name, and a restore has only pg_catalog
+-- on its path. The implicit cast gives them uuid's.
 CREATE CAST (ulid AS uuid) WITHOUT FUNCTION AS IMPLICIT;
 CREATE CAST (uuid AS ulid) WITHOUT FUNCTION AS ASSIGNMENT;
 
@@ -9,9 +9,9 @@ CREATE CAST (uuid AS ulid) WITHOUT FUNCTION AS ASSIGNMENT;
 -- types, so uuid's own operators join too.
 ALTER OPERATOR FAMILY ulid_ops USING btree ADD
   OPERATOR 1 < (ulid, uuid), OPERATOR 2 <= (ulid, uuid), OPERATOR 3 = (ulid, uuid),
-  OPERATOR 4 >= (ulid, uuid), OPERATOR 5 > (ulid, uuid), FUNCTION 1 ulid_cmp(ulid, uuid),
+  OPERATOR 4 >= (ulid, uuid), OPERATOR 5 > (ulid, uuid), FUNCTION 1 _snowid_ulid_cmp(ulid, uuid),
   OPERATOR 1 < (uuid, ulid), OPERATOR 2 <= (uuid, ulid), OPERATOR 3 = (uuid, ulid),
-  OPERATOR 4 >= (uuid, ulid), OPERATOR 5 > (uuid, ulid), FUNCTION 1 ulid_cmp(uuid, ulid),
+  OPERATOR 4 >= (uuid, ulid), OPERATOR 5 > (uuid, ulid), FUNCTION 1 _snowid_ulid_cmp(uuid, ulid),
   OPERATOR 1 < (uuid, uuid), OPERATOR 2 <= (uuid, uuid), OPERATOR 3 = (uuid, uuid),
   OPERATOR 4 >= (uuid, uuid), OPERATOR 5 > (uuid, uuid), FUNCTION 1 uuid_cmp(uuid, uuid);
 ALTER OPERATOR FAMILY ulid_ops USING hash ADD

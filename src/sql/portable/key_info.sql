@@ -16,7 +16,6 @@ BEGIN ATOMIC
   )
   SELECT oid FROM chain ORDER BY depth DESC LIMIT 1;
 END;
-COMMENT ON FUNCTION @home@._snowid_base_type IS 'internal: the type under a domain';
 
 -- Takes the printed text on each side of a call's name. The server prints every operator in
 -- parentheses, so without literals and closed parentheses only what encloses the call is left.
@@ -40,8 +39,6 @@ BEGIN
     )* \x01 ( [)] | ::[a-z0-9_.?\\s]+ | ,[^)]* | \\s+(WHEN|ELSE|END)[^)]* )*$';
 END
 $$;
-COMMENT ON FUNCTION @home@._snowid_is_handed_on IS
-  'internal: whether a default gives the result of a call as it is';
 
 -- Takes the printed text after a generator's name.
 CREATE FUNCTION @home@._snowid_constant_layout(after_name text) RETURNS text
@@ -57,8 +54,6 @@ EXCEPTION WHEN invalid_text_representation THEN
   RETURN NULL;
 END
 $$;
-COMMENT ON FUNCTION @home@._snowid_constant_layout IS
-  'internal: the layout of a generator''s call, if it is a constant and well spelt';
 
 -- The object is a column's default, or a domain. Printed with no table, a default takes no lock.
 CREATE FUNCTION @home@._snowid_generator_in(
@@ -97,7 +92,6 @@ BEGIN ATOMIC
     CASE WHEN count(typed) = count(*) AND min(typed) = max(typed) THEN min(typed) END
   FROM calls;
 END;
-COMMENT ON FUNCTION @home@._snowid_generator_in IS 'internal: the generator that a default calls';
 
 CREATE FUNCTION @home@.snowid_key_info(
   relation regclass, column_name text,

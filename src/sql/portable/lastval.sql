@@ -5,7 +5,6 @@
 -- A function that runs as its owner cannot see who called it. This check runs as the caller, who so
 -- can pass no name but its own.
 CREATE DOMAIN @home@._snowid_caller AS name CHECK (VALUE = current_user);
-COMMENT ON DOMAIN @home@._snowid_caller IS 'internal: the role that makes a call';
 
 -- A view or a rule writes with its owner's rights, but evaluates defaults as the user. So this goes
 -- up through those whose owners may write to the relation below.
@@ -35,8 +34,6 @@ BEGIN
       OR has_table_privilege(role, oid, 'DELETE')));
 END
 $$;
-COMMENT ON FUNCTION @home@._snowid_may_write IS
-  'internal: whether a role can make a table evaluate its defaults';
 
 CREATE FUNCTION @home@._snowid_require_entrusted(role name, sequence regclass) RETURNS void
 LANGUAGE plpgsql STABLE
@@ -59,8 +56,6 @@ BEGIN
   END IF;
 END
 $$;
-COMMENT ON FUNCTION @home@._snowid_require_entrusted IS
-  'internal: fails unless a role may write to a table that reports through the sequence';
 
 -- With a SET clause on these two, the generator would be planned anew for each row. So each name in
 -- them is qualified, and they have no operator.
@@ -73,7 +68,6 @@ BEGIN
   RETURN pg_catalog.setval(sequence, id);
 END
 $$;
-COMMENT ON FUNCTION @home@._snowid_report IS 'internal: puts a new Snowflake into a sequence';
 
 CREATE FUNCTION @home@._snowid_report_for(
   caller @home@._snowid_caller, layout @home@.snowflake_layout, sequence regclass)
@@ -83,8 +77,6 @@ BEGIN
   RETURN @home@._snowid_report(layout, sequence);
 END
 $$;
-COMMENT ON FUNCTION @home@._snowid_report_for IS
-  'internal: the same, for a role that may write to the sequence''s table';
 
 CREATE FUNCTION @home@.snowflake_generate(layout @home@.snowflake_layout, sequence regclass)
 RETURNS bigint STRICT

@@ -3,45 +3,67 @@
 CREATE DOMAIN @home@.snowflake AS bigint;
 COMMENT ON DOMAIN @home@.snowflake IS 'a bigint ID';
 
-CREATE FUNCTION @home@._snowid_time_of(id bigint, bits @home@._snowid_bits) RETURNS timestamptz IMMUTABLE PARALLEL SAFE
-RETURN CASE WHEN id >= 0 AND id <= @home@._snowid_highest_id(bits)
-            THEN @home@._snowid_time((bits).epoch_ms + (id >> (bits).time_shift) * (bits).tick_ms) END;
-COMMENT ON FUNCTION @home@._snowid_time_of IS 'internal: the time of a Snowflake';
+CREATE FUNCTION @home@._snowid_time_of(id bigint, bits @home@._snowid_bits) RETURNS timestamptz
+IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN id >= 0 AND id <= @home@._snowid_highest_id(bits) THEN
+  @home@._snowid_time((bits).epoch_ms + (id >> (bits).time_shift) * (bits).tick_ms)
+END;
 
-CREATE FUNCTION @home@._snowid_parts_of(id bigint, bits @home@._snowid_bits, OUT created_at timestamptz, OUT worker_id bigint, OUT sequence integer)
+CREATE FUNCTION @home@._snowid_parts_of(
+  id bigint, bits @home@._snowid_bits,
+  OUT created_at timestamptz, OUT worker_id bigint, OUT sequence integer)
 IMMUTABLE STRICT PARALLEL SAFE
 BEGIN ATOMIC
-  SELECT @home@._snowid_time_of(id, bits), (id >> (bits).worker_shift) & ~(-1::bigint << (bits).worker_bits),
+  SELECT @home@._snowid_time_of(id, bits),
+         (id >> (bits).worker_shift) & ~(-1::bigint << (bits).worker_bits),
          (id >> (bits).sequence_shift) & ~(-1::bigint << (bits).sequence_bits)
    WHERE id BETWEEN 0 AND @home@._snowid_highest_id(bits);
 END;
-COMMENT ON FUNCTION @home@._snowid_parts_of IS 'internal: the parts of a Snowflake';
 
 -- Outside the range, both bounds of a time become the layout's first or last ID.
-CREATE FUNCTION @home@._snowid_bound(time_ms bigint, bits @home@._snowid_bits, is_highest boolean) RETURNS bigint IMMUTABLE STRICT PARALLEL SAFE
-RETURN CASE WHEN time_ms < (bits).epoch_ms THEN 0 WHEN time_ms > (bits).last_ms THEN @home@._snowid_highest_id(bits)
-            ELSE @home@._snowid_pack(bits, time_ms, 0, 0) | CASE WHEN is_highest THEN ~(-1::bigint << (bits).time_shift) ELSE 0 END END;
-COMMENT ON FUNCTION @home@._snowid_bound IS 'internal: the lowest or highest Snowflake of a time';
+CREATE FUNCTION @home@._snowid_bound(time_ms bigint, bits @home@._snowid_bits, is_highest boolean)
+RETURNS bigint IMMUTABLE STRICT PARALLEL SAFE
+RETURN CASE
+  WHEN time_ms < (bits).epoch_ms THEN 0
+  WHEN time_ms > (bits).last_ms THEN @home@._snowid_highest_id(bits)
+  ELSE @home@._snowid_pack(bits, time_ms, 0, 0)
+       | CASE WHEN is_highest THEN ~(-1::bigint << (bits).time_shift) ELSE 0 END
+END;
 
-CREATE FUNCTION @home@._snowid_make(t timestamptz, worker_id bigint, sequence bigint, bits @home@._snowid_bits) RETURNS bigint
+CREATE FUNCTION @home@._snowid_field(what text, value bigint, width integer) RETURNS bigint
+IMMUTABLE PARALLEL SAFE
+RETURN CASE
+  WHEN value >> width = 0 THEN value
+  ELSE @home@._snowid_overflow(what, value::text)::bigint
+END;
+
+CREATE FUNCTION @home@._snowid_make(
+  t timestamptz, worker_id bigint, sequence bigint, bits @home@._snowid_bits)
+RETURNS bigint IMMUTABLE STRICT PARALLEL SAFE
+RETURN @home@._snowid_pack(
+  bits, @home@._snowid_ms_within('the layout', t, (bits).epoch_ms, (bits).last_ms),
+  @home@._snowid_field('a worker id', worker_id, (bits).worker_bits),
+  @home@._snowid_field('a sequence', sequence, (bits).sequence_bits));
+
+CREATE FUNCTION @home@._snowid_within(id numeric, bits @home@._snowid_bits) RETURNS bigint
 IMMUTABLE STRICT PARALLEL SAFE
-RETURN @home@._snowid_pack(bits, @home@._snowid_ms_within('the layout', t, (bits).epoch_ms, (bits).last_ms),
-  CASE WHEN worker_id >> (bits).worker_bits = 0 THEN worker_id ELSE @home@._snowid_overflow('a worker id', worker_id::text)::bigint END,
-  CASE WHEN sequence >> (bits).sequence_bits = 0 THEN sequence ELSE @home@._snowid_overflow('a sequence', sequence::text)::bigint END);
-COMMENT ON FUNCTION @home@._snowid_make IS 'internal: a Snowflake from its parts';
+RETURN CASE
+  WHEN id BETWEEN 0 AND @home@._snowid_highest_id(bits) THEN id::bigint
+  ELSE @home@._snowid_overflow('the layout', id::text)::bigint
+END;
 
-CREATE FUNCTION @home@._snowid_within(id numeric, bits @home@._snowid_bits) RETURNS bigint IMMUTABLE STRICT PARALLEL SAFE
-RETURN CASE WHEN id BETWEEN 0 AND @home@._snowid_highest_id(bits) THEN id::bigint ELSE @home@._snowid_overflow('the layout', id::text)::bigint END;
-COMMENT ON FUNCTION @home@._snowid_within IS 'internal: an ID that a layout must hold';
+CREATE FUNCTION @home@._snowid_to_short(id bigint, bits @home@._snowid_bits) RETURNS text
+IMMUTABLE STRICT PARALLEL SAFE
+RETURN @home@._snowid_digits(
+  @home@._snowid_within(id, bits), 62, @home@._snowid_shortid_length(bits));
 
-CREATE FUNCTION @home@._snowid_to_short(id bigint, bits @home@._snowid_bits) RETURNS text IMMUTABLE STRICT PARALLEL SAFE
-RETURN @home@._snowid_digits(@home@._snowid_within(id, bits), 62, @home@._snowid_shortid_length(bits));
-COMMENT ON FUNCTION @home@._snowid_to_short IS 'internal: a Snowflake as a short ID';
-
-CREATE FUNCTION @home@._snowid_from_short(id text, bits @home@._snowid_bits) RETURNS bigint IMMUTABLE STRICT PARALLEL SAFE
-RETURN CASE WHEN id ~ '^[0-9A-Za-z]*$' AND length(id) = @home@._snowid_shortid_length(bits)
-            THEN @home@._snowid_within(@home@._snowid_number(id, 62), bits)
-            ELSE @home@._snowid_bad_text('a short ID', id, 'It is digits and letters, and its layout sets their number.')::bigint END;
-COMMENT ON FUNCTION @home@._snowid_from_short IS 'internal: the Snowflake of a short ID';
+CREATE FUNCTION @home@._snowid_from_short(id text, bits @home@._snowid_bits) RETURNS bigint
+IMMUTABLE STRICT PARALLEL SAFE
+RETURN CASE
+  WHEN id ~ '^[0-9A-Za-z]*$' AND length(id) = @home@._snowid_shortid_length(bits)
+    THEN @home@._snowid_within(@home@._snowid_number(id, 62), bits)
+  ELSE @home@._snowid_bad_text(
+    'a short ID', id, 'It is digits and letters, and its layout sets their number.')::bigint
+END;
 
 \i with_and_without_layout templates/with_layout.sql.in

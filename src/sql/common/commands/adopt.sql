@@ -70,11 +70,3 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION @home@.snowid_name_partition_index IS
   'a step of snowid_adopt_plan: give a partition''s index its old name';
-
--- A view holds a function by its OID, so the update keeps the plan of 0.1.0 under this name.
-CREATE FUNCTION @home@._snowid_adopt_plan_0_1(relation regclass, column_name text DEFAULT NULL)
-RETURNS TABLE (step integer, statement text, lock text, rewrites_table boolean, undo text,
-               note text)
-BEGIN ATOMIC
-  SELECT * FROM @home@.snowid_adopt_plan(relation, column_name);
-END;

@@ -40,12 +40,13 @@ DECLARE
   own_messages CONSTANT text := current_setting('client_min_messages');
   give_up_at CONSTANT timestamptz := clock_timestamp() + give_up_after;
   report_at timestamptz := clock_timestamp() + interval '2 s';
-  pause interval := '50 ms';
-  missed_locks text[] := '{}';
+  pause interval := interval '50 ms';
+  missed_locks text[] := ARRAY[]::text[];
   deadline timestamptz;
   in_the_way text;
   step record;
 BEGIN
+  PERFORM 'PRAGMA:TYPE: step (kind text, statement text, lock text, note text)';  -- plpgsql_check
   LOOP
     deadline := NULL;
     BEGIN
