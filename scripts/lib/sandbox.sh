@@ -97,6 +97,26 @@ install_snowid() {
   exec 8>&-
 }
 
+# A release archive has no history.
+has_commit() { git -C "$ROOT" cat-file -e "$1^{commit}" 2>/dev/null; }
+
+# install_released_library VERSION COMMIT [MAKE ARGUMENT...]: puts snowid-VERSION.so beside ours.
+install_released_library() {
+  local build
+  build=$(build_folder)-$1
+  mkdir -p "$build"
+  git -C "$ROOT" archive "$2" | tar -xf - -C "$build"
+  make_for_postgres "$build" with_llvm=no "${@:3}" snowid.so
+  cp "$build/snowid.so" "$DESTINATION$("$PG_CONFIG" --pkglibdir)/snowid-$1.so"
+}
+
+# valgrind_launcher OPTION...: prints a program for LAUNCHER, which runs the server under Valgrind.
+valgrind_launcher() {
+  printf '#!/bin/sh\nexec valgrind %s "%s" "$@"\n' "$*" "$BINDIR/postgres" >"$SANDBOX/launcher"
+  chmod +x "$SANDBOX/launcher"
+  echo "$SANDBOX/launcher"
+}
+
 # start_server NAME [SETTING...]: starts a server and points the PG variables at it.
 start_server() {
   export PGDATA=$SANDBOX/$1 PGHOST=$SANDBOX/$1 PGUSER=postgres PGDATABASE=postgres

@@ -53,17 +53,6 @@ need_test_tools() {
   [[ -d $TAP_MODULES ]] || die "$PG_CONFIG has no TAP modules: it was built without --enable-tap-tests"
 }
 
-# Puts the library of 0.1.0 beside ours, for the upgrade test. A release archive has no history.
-install_released_library() {
-  local commit=11a5a73 build
-  git -C "$ROOT" cat-file -e "$commit^{commit}" 2>/dev/null || return 0
-  build=$(build_folder)-0.1.0
-  mkdir -p "$build"
-  git -C "$ROOT" archive $commit | tar -xf - -C "$build"
-  make_for_postgres "$build" with_llvm=no COPT=-O0 snowid.so
-  cp "$build/snowid.so" "$DESTINATION$("$PG_CONFIG" --pkglibdir)/snowid-0.1.0.so"
-}
-
 # With warnings as errors, and with bitcode where the server's own clang is at hand.
 install_snowid_for_tests() {
   local clang llvm=no
@@ -130,7 +119,9 @@ run_tap_tests() {
   rm -rf tmp_check log tap.counts
   local status=0 passed=0 failed=0
   (($#)) || set -- test/t/*.pl
-  if grep -q 'snowid-0\.1\.0' "$@"; then install_released_library; fi
+  if grep -q 'snowid-0\.1\.0' "$@" && has_commit 11a5a73; then
+    install_released_library 0.1.0 11a5a73 COPT=-O0
+  fi
   as_tester env EDITION="${EDITION:-extension}" PATH="$BINDIR:$PATH" PG_REGRESS="$(pg_regress_program)" TESTDIR="$SANDBOX" \
     TESTDATADIR="$SANDBOX/tmp_check" TESTLOGDIR="$SANDBOX/tmp_check/log" TMPDIR="$SANDBOX" \
     PERL5LIB="$SANDBOX/test/lib:$TAP_MODULES" perl test/lib/harness.pl "$@" || status=$?

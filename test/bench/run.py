@@ -10,6 +10,7 @@ import inserts
 import lookups
 import migrations
 import partitions
+import polling
 from measure import connect
 from report import Report
 
@@ -25,6 +26,7 @@ PARTS = [
     inserts.first_insert,
     inserts.portable,
     inserts.locality,
+    polling.polling,
     filters.time_queries,
     filters.planning,
     lookups.lookups,
