@@ -155,13 +155,20 @@ is(
 );
 is(
     $visitor->value($holders),
-    $slow->pid . ' NULL NULL owner slow NULL',
-    'and another role no more than pg_stat_activity does'
+    $slow->pid . " NULL $since owner slow NULL",
+    'to another role too, but for what pg_stat_activity hides'
 );
-$admin->run('GRANT pg_read_all_stats TO visitor');
-is($visitor->value('SELECT since FROM snowid_unsettled'), $since, 'unless it monitors');
+my $check = q{SELECT severity, object, problem FROM snowid_check() WHERE problem ~ 'settled'};
+is($visitor->value($check), q{}, 'snowid_check() lets a short transaction be');
+$server->step_clock(60);
+like(
+    $visitor->value($check),
+    qr/^warning process ${\$slow->pid} .* for 00:01:0\d,/,
+    'and reports a long one'
+);
 $slow->run(q{PREPARE TRANSACTION 'b'});
 is($poller->value($holders), "NULL b $since owner NULL NULL", 'a prepared one has its name');
+like($visitor->value($check), qr/^warning prepared transaction 'b' /, 'in the check too');
 $slow->run(q{COMMIT PREPARED 'b'});
 is($poller->value('SELECT count(*) FROM snowid_unsettled'), 0, 'and goes when it ends');
 is($visitor->error('BEGIN READ ONLY; SELECT ' . join(', ', values %settled) . '; COMMIT'),

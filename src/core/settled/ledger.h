@@ -37,7 +37,6 @@ struct Hold {
   Word xid;      // only in a prepared hold
   Word follows;  // likewise: see RecentCommits
   Word database;
-  Word role;
   std::array<Word, kGuards> first_ticket;  // 0 for a guard that it has not used
 };
 
@@ -89,7 +88,6 @@ struct Ledger {
       if (old_xid != 0) retire(hold, old_xid);
       if (!hold.xid.compare_exchange_strong(old_xid, kFilling)) continue;
       hold.database.store(from.database.load());
-      hold.role.store(from.role.load());
       hold.follows.store(commits->count());
       for (size_t guard = 0; guard < kGuards; ++guard) {
         const uint64_t first = from.first_ticket[guard].load();

@@ -32,7 +32,7 @@ struct Header {
   ServerLedger::Commits commits;
   uint64_t recovered_at;
 };
-static_assert(sizeof(Header) == 1'310'736 && sizeof(ServerLedger::Hold) == 720 &&
+static_assert(sizeof(Header) == 1'310'736 && sizeof(ServerLedger::Hold) == 712 &&
               sizeof(DatabaseEntry) == 1424);
 
 struct Segment {
@@ -110,7 +110,6 @@ pg_noinline void attach() {
   const Segment segment(map_segment());
   ServerLedger::Hold& hold = segment.holds[backend];
   hold.database = MyDatabaseId;
-  hold.role = GetAuthenticatedUserId();
   segment.doubtful_pids[backend] = 0;
   attached = {segment.ledger(), &hold, &find_entry(segment), segment.header->recovered_at,
               segment.doubtful_pids.first(anchor->older_library_was_used ? MaxBackends : 0)};

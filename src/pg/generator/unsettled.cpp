@@ -1,4 +1,4 @@
-// Who holds the settled IDs back.
+// Who holds the settled IDs back. Any role may see since when, as the settled ID shows that too.
 #include "pg/generator/ledger_store.h"
 #include "pg/generator/snapshots.h"
 #include "pg/support/datums.h"
@@ -17,19 +17,12 @@ std::optional<int64_t> held_since_ms(const ServerLedger::Hold& hold) {
   return since_ms;
 }
 
-// The rule of pg_stat_activity for when a transaction began.
-bool may_see_times_of(Oid role) {
-  return has_privs_of_role(GetUserId(), ROLE_PG_READ_ALL_STATS) ||
-         has_privs_of_role(GetUserId(), role);
-}
-
 List* holder_rows(FunctionCallInfo fcinfo) {
   List* rows = NIL;
   const auto add = [&](const ServerLedger::Hold& hold, MaybeDatum pid, MaybeDatum xid) {
     const std::optional<int64_t> since_ms = held_since_ms(hold);
     if (!since_ms) return;
-    const MaybeDatum since = may_see_times_of(hold.role) ? time_datum(*since_ms) : MaybeDatum{};
-    rows = lappend(rows, DatumGetPointer(row_datum(fcinfo, {pid, xid, since})));
+    rows = lappend(rows, DatumGetPointer(row_datum(fcinfo, {pid, xid, time_datum(*since_ms)})));
   };
   const ServerLedger& ledger = attached_ledger().ledger;
   for (size_t backend = 0; backend < ledger.running.size(); ++backend) {

@@ -55,6 +55,7 @@
 \i common/plans/check/counters.sql
 \i common/plans/check/widenings.sql
 \i common/plans/check/search_path.sql
+\i common/plans/check/unsettled.sql
 
 -- The runner, and the public routines.
 \i common/commands/run.sql

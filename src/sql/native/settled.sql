@@ -26,7 +26,7 @@ COMMENT ON FUNCTION _snowid_read_unsettled() IS 'internal: the rows of snowid_un
 CREATE VIEW snowid_unsettled AS
 SELECT holder.pid,
        prepared.gid,
-       COALESCE(GREATEST(holder.since, activity.xact_start), prepared.prepared) AS since,
+       GREATEST(holder.since, activity.xact_start) AS since,
        COALESCE(activity.usename, prepared.owner) AS usename,
        activity.application_name,
        activity.state

@@ -14,6 +14,8 @@ BEGIN ATOMIC
     SELECT * FROM @home@._snowid_check_widenings()
     UNION ALL
     SELECT * FROM @home@._snowid_check_search_path()
+    UNION ALL
+    SELECT * FROM @home@._snowid_check_unsettled()
   )
   SELECT *
     FROM findings
