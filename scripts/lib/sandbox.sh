@@ -111,8 +111,10 @@ install_released_library() {
 }
 
 # valgrind_launcher OPTION...: prints a program for LAUNCHER, which runs the server under Valgrind.
+# PRELOAD names a library to preload.
 valgrind_launcher() {
-  printf '#!/bin/sh\nexec valgrind %s "%s" "$@"\n' "$*" "$BINDIR/postgres" >"$SANDBOX/launcher"
+  printf '#!/bin/sh\nLD_PRELOAD=%s exec valgrind %s "%s" "$@"\n' "${PRELOAD:-}" "$*" \
+    "$BINDIR/postgres" >"$SANDBOX/launcher"
   chmod +x "$SANDBOX/launcher"
   echo "$SANDBOX/launcher"
 }

@@ -30,12 +30,8 @@ def generate(session, report):
     order = ["snowflake_nextval()", MASTODON, "nextval('s')", "ksuid_generate()"]
     order += ["clock_in_uuid()", "ulid_generate()", "clock_only()", "uuidv7_generate()"]
     order += ["clock_and_random()", *core_uuids(session)]
-    ours = set(order) - {"nextval('s')", *FLOORS, *core_uuids(session)}
-    ms = time_in_turn("Generate", 31, session, {call: calls(call) for call in order})
+    ms = time_in_turn("Generate", ROUNDS, session, {call: calls(call) for call in order})
     report.figures("Generating a million IDs", {"ms": ms})
-    report.panel(
-        "Generating a million IDs, ms", {call: ms[call] for call in ms if call not in FLOORS}, ours
-    )
 
     share = 100 * 1_000_000 / 4096 / ms["snowflake_nextval()"].median
     report.target("Default layout, share of 4096 IDs per ms", share, "%", at_least=99)
@@ -43,9 +39,8 @@ def generate(session, report):
     report.target("`mastodon` layout, speed over `nextval`", speed, "x", at_least=3)
     fastest = min(core_uuids(session), key=lambda call: ms[call].median)
     for call in ["ulid_generate()", "uuidv7_generate()"]:
-        report.target(
-            f"`{call}`, speed over `{fastest}`", ratio(ms, fastest, call), "x", at_least=10
-        )
+        work, speed = f"`{call}`, speed over `{fastest}`", ratio(ms, fastest, call)
+        report.target(work, speed, "x", at_least=10, headline=call == "ulid_generate()")
         limit = ratio(ms, call, "clock_only()")
         report.target(f"`{call}`, time over reading the clock", limit, "x", at_most=1.25)
     for floor in "clock_in_uuid()", "clock_and_random()":

@@ -53,16 +53,15 @@ def bulk_trial(session, key):
 
 def bulk(session, report):
     keys = {SNOWFLAKE: None, SERIAL: None, GIVEN: None, **key_types(session)}
-    results = in_turn("Bulk insert", 15, keys, lambda key: bulk_trial(session, key))
+    results = in_turn("Bulk insert", 5, keys, lambda key: bulk_trial(session, key))
     ms, size = results["ms"], results["index MB"]
     report.figures("Inserting a million rows", results)
     report.limit(f"Bulk insert with {GIVEN}, speed over `{SERIAL}`", ratio(ms, SERIAL, GIVEN))
-    generated = {name: ms[name] for name in key_types(session)}
-    report.panel("Inserting a million rows with a primary key, ms", generated, [SNOWFLAKE, ULID])
     for ours, rival, least in (SNOWFLAKE, SERIAL, 1.3), (ULID, V4, 2.5), (ULID, V7, 1.6):
         if rival in ms:
             speed = ratio(ms, rival, ours)
-            report.target(f"Bulk insert, `{ours}` speed over `{rival}`", speed, "x", at_least=least)
+            work = f"Bulk insert, `{ours}` speed over `{rival}`"
+            report.target(work, speed, "x", at_least=least, headline=True)
     for ours, rival in (SNOWFLAKE, SERIAL), (ULID, V7):
         if rival in size:
             report.target(
@@ -71,20 +70,29 @@ def bulk(session, report):
 
 
 def copy(session, report):
-    data = "".join(f"{n}\n" for n in range(1_000_000)).encode()
+    """Through psql, as the manual shows it."""
+    fetched = f"{SNOWFLAKE}, fetched first"
+    by_default = "\\copy t (n) FROM 'rows.txt'"
+    fetch_first = f"""BEGIN;
+\\copy (SELECT {SNOWFLAKE} FROM (SELECT generate_series(1, 1000000)) g) TO 'ids.txt'
+\\copy t (id, n) FROM PROGRAM 'paste ids.txt rows.txt'
+COMMIT;"""
+    rivals = {name: (key, by_default) for name, key in key_types(session).items()}
+    rivals[fetched] = (rivals[SNOWFLAKE][0], fetch_first)
 
-    def trial(key):
+    def trial(rival):
+        key, script = rival
         new_table(session, key)
         start = time.perf_counter()
-        with session.cursor().copy("COPY t (n) FROM STDIN") as stream:
-            stream.write(data)
+        subprocess.run(["psql", "-Xqv", "ON_ERROR_STOP=1"], input=script.encode(), check=True)
         return {"ms": (time.perf_counter() - start) * 1000}
 
-    keys = {"serial": "serial", **key_types(session)}
-    del keys[SERIAL]
-    report.figures(
-        "`COPY` of a million rows, with the key from its default", in_turn("COPY", 5, keys, trial)
-    )
+    Path("rows.txt").write_text("".join(f"{n}\n" for n in range(1_000_000)))
+    results = in_turn("COPY", 5, rivals, trial)
+    report.figures("`COPY` of a million rows", results)
+    for name, way in (SNOWFLAKE, "from the default"), (fetched, "fetched first"):
+        work = f"`COPY` with Snowflakes {way}, speed over `{SERIAL}`"
+        report.target(work, ratio(results["ms"], SERIAL, name), "x", at_least=1, headline=True)
 
 
 def client_options(preloaded):
@@ -120,7 +128,7 @@ def single_rows(session, report):
         if clients == 64:
             rivals |= {twin: rivals[SERIAL], preloaded: (*rivals[SNOWFLAKE], True)}
         title = f"Single-row inserts, {clients} client{'s' * (clients > 1)}"
-        results = in_turn(title, 15, rivals, lambda rival: single_rows_trial(session, *rival))
+        results = in_turn(title, 5, rivals, lambda rival: single_rows_trial(session, *rival))
         report.figures(title, results)
         for ours in SNOWFLAKE, ULID:
             rate, tail = (ratio(samples, ours, SERIAL) for samples in results.values())
@@ -155,39 +163,41 @@ def first_insert(session, report):
 
     results = in_turn("First insert", 301, {name: n for n, name in enumerate(kinds)}, trial)
     report.figures("A connection's first insert", results)
-    slower = ratio(results["µs"], "clock_only()", SERIAL)
-    report.limit("A first insert with `clock_only()`, time over `bigserial`", slower)
+    for name in list(kinds)[1:]:
+        work = f"A connection's first insert, {name}: time over `{SERIAL}`"
+        slower = ratio(results["µs"], name, SERIAL)
+        if name in (SNOWFLAKE, ULID):
+            work = work.replace(name, f"`{name}`")
+            report.target(work, slower, "x", at_most=1.3, headline=name == SNOWFLAKE)
+        else:
+            report.limit(work, slower)
 
 
-def locality(session, report):
+def large_table(session, report):
     """Needs the server with small shared_buffers."""
-    batch = 250_000
+    rows, batch = 1_000_000, 250_000
 
     def trial(key):
         new_table(session, key)
-        wal_bytes = buffers_read = 0
+        wal_bytes = 0
         start = time.perf_counter()
         for _ in range(rows // batch):
-            explain = "EXPLAIN (ANALYZE, TIMING OFF, BUFFERS, WAL, FORMAT JSON) "
+            explain = "EXPLAIN (ANALYZE, TIMING OFF, WAL, FORMAT JSON) "
             plan = session.execute(explain + insert(batch)).fetchone()[0][0]["Plan"]
             wal_bytes += plan["WAL Bytes"]
-            buffers_read += plan["Shared Read Blocks"]
             session.execute("CHECKPOINT")
-        return {
-            "rows/s": rows / (time.perf_counter() - start),
-            "WAL MB": wal_bytes / MB,
-            "index MB": index_mb(session),
-            "buffers read": buffers_read,
-        }
+        rate = rows / (time.perf_counter() - start)
+        return {"rows/s": rate, "index MB": index_mb(session), "WAL MB": wal_bytes / MB}
 
     buffers = session.execute("SHOW shared_buffers").fetchone()[0]
-    for rows, rounds in (1_000_000, 3), (10_000_000, 1):
-        title = f"Locality: {rows:,} rows with {buffers} of shared buffers"
-        results = in_turn(title, rounds, key_types(session), trial)
-        report.figures(title, results)
-    report.panel(
-        f"WAL for {rows:,} rows with a small cache, MB", results["WAL MB"], [SNOWFLAKE, ULID]
-    )
+    title = f"Inserting {rows:,} rows with {buffers} of shared buffers"
+    results = in_turn(title, 3, key_types(session), trial)
+    report.figures(title, results)
+    report.plot(title, results, [SNOWFLAKE, ULID])
+    for ours, rival in (SNOWFLAKE, SERIAL), (SNOWFLAKE, V4), (ULID, V7):
+        if rival in results["rows/s"]:
+            work = f"A table larger than the cache, `{ours}` speed over `{rival}`"
+            report.limit(work, ratio(results["rows/s"], ours, rival), headline=True)
 
 
 def portable(session, report):

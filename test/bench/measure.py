@@ -1,4 +1,5 @@
 """Takes rivals in turn, so that a slow spell of the machine falls on all of them."""
+import os
 import statistics
 import sys
 import time
@@ -16,6 +17,16 @@ class Samples(list):
         if min(self) == max(self):
             return format(self.median, spec)
         return f"{self.median:{spec}} ({min(self):{spec}} to {max(self):{spec}})"
+
+
+class Ratio(float):
+    """The median of each round's ratio, with the quartiles for its spread."""
+
+    def __new__(cls, ratios: list[float]) -> "Ratio":
+        self = super().__new__(cls, statistics.median(ratios))
+        if len(ratios) > 1:
+            self.quartiles = statistics.quantiles(ratios, method="inclusive")[::2]
+        return self
 
 
 def connect(**where):
@@ -36,6 +47,7 @@ def logged_latencies_us(folder):
 def in_turn(title, rounds, rivals, trial):
     """Calls trial(rival), which gives {figure: value}. Returns {figure: {name: Samples}}."""
     results = {}
+    rounds = int(os.environ.get("ROUNDS") or rounds)
     names = list(rivals)
     for number in range(rounds):
         end = "\n" if number + 1 == rounds else ""
@@ -54,5 +66,4 @@ def time_in_turn(title, rounds, session, statements):
 
 
 def ratio(samples, above, below):
-    """The median of each round's ratio."""
-    return statistics.median(a / b for a, b in zip(samples[above], samples[below]))
+    return Ratio([a / b for a, b in zip(samples[above], samples[below])])

@@ -119,6 +119,7 @@ def widening(session, report):
         large["longest stall, ms"] / 1000,
         " s",
         at_most=1,
+        headline=True,
     )
     report.target("Widening 500,000 rows and as many referrers", both["seconds"], " s", at_most=30)
     for figure, work, most in ("seconds", "time", 12), ("MB after the backfill", "memory", 1.2):

@@ -1,17 +1,13 @@
-"""The settled ID: what it costs a writer and a reader, and its speed beside the other cures."""
+"""The settled ID: what a call costs, and its speed beside the other cures."""
 import contextlib
-import os
-import re
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Iterator
 
-from measure import Samples, connect, in_turn, milliseconds, ratio
+from measure import connect, in_turn, milliseconds, ratio
 from psycopg import Connection
 from report import Report
 
@@ -129,12 +125,14 @@ def delivery(session: Connection, report: Report) -> None:
     )
     for held in False, True:
         title = "Polling behind 8 writers" + ", with an unrelated transaction open" * held
-        results = in_turn(title, 5, CURES, lambda cure: delivery_trial(session, cure, held))
+        results = in_turn(title, 3, CURES, lambda cure: delivery_trial(session, cure, held))
         report.figures(title, results)
         report.limit(
             f"{title}: the writers' rate with {OURS} over that with {PLAIN}",
             ratio(results["writers' rows/s"], OURS, PLAIN),
         )
+    del results["99th percentile, ms"]
+    report.plot(title, results, [OURS])
 
 
 def call_cost(session: Connection, report: Report) -> None:
@@ -142,8 +140,8 @@ def call_cost(session: Connection, report: Report) -> None:
     calls = 100_000
 
     def trial(call: str) -> Figures:
-        loop = f"DO $$ DECLARE n bigint; BEGIN FOR i IN 1..{calls} LOOP n := {call}; END LOOP; END $$"
-        return {"µs": 1000 * milliseconds(session, loop) / calls}
+        loop = f"DECLARE n bigint; BEGIN FOR i IN 1..{calls} LOOP n := {call}; END LOOP; END"
+        return {"µs": 1000 * milliseconds(session, f"DO $$ {loop} $$") / calls}
 
     session.execute("CREATE TABLE held (id bigint DEFAULT snowflake_nextval())")
     with contextlib.ExitStack() as stack:
@@ -153,68 +151,11 @@ def call_cost(session: Connection, report: Report) -> None:
             writer.execute("BEGIN; INSERT INTO held DEFAULT VALUES")
         rivals = {call: call for call in ("snowflake_settled()", "pg_backend_pid()")}
         results = in_turn("A call", 15, rivals, trial)
-    report.figures("Polling: a call and its snapshot, with 100 writers in transactions", results)
+    report.figures("A call and its snapshot, with 100 writers in transactions", results)
     cost = results["µs"]["snowflake_settled()"].median
-    report.target(f"A call of {OURS} with 100 connections", cost, " µs", at_most=20)
+    report.target(f"A call of {OURS} with 100 connections", cost, " µs", at_most=20, headline=True)
 
 
-def count_instructions(session: Connection, statement: str, times: int) -> int:
-    """Those of a new backend that runs the statement so often. Callgrind reports when it ends."""
-    session.execute("TRUNCATE counted, backend")
-    script = f"""\\if :turn = 0
-INSERT INTO backend VALUES (pg_backend_pid());
-\\endif
-\\set turn 1
-{statement};
-"""
-    with pgbench(session.info.host, script, f"-D turn=0 -t {times}"):
-        pass
-    pid = session.execute("TABLE backend").fetchone()[0]
-    log = Path(session.info.host).parent / f"callgrind.{pid}"
-    while not (found := re.search(r"Collected : (\d+)", log.read_text())):
-        time.sleep(0.05)
-    return int(found[1])
-
-
-def instructions_per_row(session: Connection, column: str, rows: int, times: int) -> float:
-    session.execute(f"DROP TABLE IF EXISTS counted; CREATE TABLE counted ({column}, n integer)")
-    source = "VALUES (1)" if rows == 1 else f"SELECT generate_series(1, {rows})"
-    few, many = (
-        count_instructions(session, f"INSERT INTO counted (n) {source}", n * times) for n in (1, 3)
-    )
-    return (many - few) / (2 * times * rows)
-
-
-def instructions(session: Connection, report: Report) -> None:
-    """Against the last library with no ledger. A backend can load only one of the two."""
-    with connect(host=session.info.host) as installer:
-        installer.execute("CREATE EXTENSION snowid; CREATE TABLE backend (pid integer)")
-    results: dict[str, dict[str, Samples]] = {"with the ledger": {}, "with 0.2.0's library": {}}
-    for function, kind in ("snowflake_nextval", "bigint"), ("uuidv7_generate", "uuid"):
-        session.execute(
-            f"CREATE FUNCTION older_{function}() RETURNS {kind} STRICT LANGUAGE c"
-            f" AS 'snowid-0.2.0', 'snowid_{function}'"
-        )
-        for work, rows, times in ("Single-row", 1, 1000), ("Bulk", 10_000, 1):
-            name = f"{work} insert, `{function}()`"
-            ours, older = counts = [
-                instructions_per_row(session, f"id {kind} PRIMARY KEY DEFAULT {f}()", rows, times)
-                for f in (function, f"older_{function}")
-            ]
-            for column, count in zip(results.values(), counts):
-                column[name] = Samples([count])
-            added = 100 * (ours / older - 1)
-            report.target(f"{name}: instructions that the ledger adds", added, "%", at_most=1)
-    report.figures("Polling: instructions for each row inserted", results)
-
-
-def polling(_: Connection, report: Report) -> None:
-    if "COUNTED_SERVER" in os.environ:
-        with connect(host=os.environ["COUNTED_SERVER"]) as session:
-            instructions(session, report)
-    else:
-        print("No git history to build 0.2.0 from, so no instruction counts", file=sys.stderr)
-    with connect(host=os.environ["POLLED_SERVER"]) as session:
-        session.execute("CREATE EXTENSION snowid")
-        call_cost(session, report)
-        delivery(session, report)
+def polling(session: Connection, report: Report) -> None:
+    call_cost(session, report)
+    delivery(session, report)

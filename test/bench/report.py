@@ -1,74 +1,90 @@
-"""The benchmark's tables and chart."""
+"""What one part of the benchmark has found, as tables and bars."""
 import html
-import re
+from typing import Container, Iterable
+
+from measure import Samples
+
+Results = dict[str, dict[str, Samples]]
 
 
-def table(headings, rows):
-    lines = [headings, ["---"] * len(headings), *rows]
-    return "".join("| " + " | ".join(line) + " |\n" for line in lines)
+def table_row(cells: Iterable[str]) -> str:
+    return "| " + " | ".join(cells) + " |\n"
+
+
+def table(headings: list[str], rows: list[list[str]]) -> str:
+    return "".join(map(table_row, [headings, ["---"] * len(headings), *rows]))
+
+
+def with_spread(value: float, unit: str) -> str:
+    low, high = getattr(value, "quartiles", (value, value))
+    spread = f" ({low:.2f} to {high:.2f})" if f"{low:.2f}" != f"{high:.2f}" else ""
+    return f"{value:.2f}{unit}{spread}"
+
+
+def number_format(samples: Samples) -> str:
+    return ",.0f" if samples.median >= 100 or samples.median % 1 == 0 else ".2f"
 
 
 class Report:
-    def __init__(self, setting):
-        self.setting = setting
-        self.targets = []
-        self.limits = []
-        self.sections = []
-        self.panels = []
+    def __init__(self, part: str, setting: str) -> None:
+        self.part, self.setting = part, setting
+        self.headlines: list[list[str]] = []
+        self.findings: list[list[str]] = []
+        self.tables: list[str] = []
+        self.drawing = ""
 
-    def target(self, work, value, unit, at_least=None, at_most=None):
+    def target(
+        self,
+        work: str,
+        value: float,
+        unit: str,
+        at_least: float | None = None,
+        at_most: float | None = None,
+        headline: bool = False,
+    ) -> None:
+        """A headline stands at the top of the page, and not with the rest of its part."""
         met = round(value, 2) >= at_least if at_least else round(value, 2) <= at_most
         wanted = f"at least {at_least:g}" if at_least else f"at most {at_most:g}"
-        self.targets.append([work, f"{value:.2f}{unit}", wanted + unit, "yes" if met else "**no**"])
+        row = [work, with_spread(value, unit), wanted + unit, "yes" if met else "**no**"]
+        (self.headlines if headline else self.findings).append(row)
 
-    def limit(self, work, value):
-        """A ratio that shows how far a target can be reached."""
-        self.limits.append([work, f"{value:.2f}x"])
+    def limit(self, work: str, value: float, headline: bool = False) -> None:
+        """A ratio with no target, such as one that shows how far a target can be reached."""
+        row = [work, with_spread(value, "x"), "", ""]
+        (self.headlines if headline else self.findings).append(row)
 
-    def figures(self, title, results):
+    def figures(self, title: str, results: Results) -> None:
         names = next(iter(results.values()))
+        rows = [
+            [name, *(format(each[name], number_format(each[name])) for each in results.values())]
+            for name in names
+        ]
+        self.tables.append(table([title, *results], rows))
 
-        def cell(samples):
-            return format(samples, ",.0f" if samples.median >= 100 else ".2f")
+    def plot(self, title: str, results: Results, ours: Container[str]) -> None:
+        """A row of the chart, which has room for three figures of five rivals."""
+        shapes = [f'<text x="12" font-weight="bold" font-size="15">{html.escape(title)}</text>']
+        for column, (figure, rivals) in enumerate(results.items()):
+            x = 200 + 230 * column
+            longest = max(samples.median for samples in rivals.values()) or 1
+            shapes.append(f'<text x="{x}" y="22" font-style="italic">{html.escape(figure)}</text>')
+            for line, (name, samples) in enumerate(rivals.items()):
+                y, width = 42 + 20 * line, 150 * samples.median / longest
+                label = html.escape(name.replace("`", ""))
+                if column == 0:
+                    shapes.append(f'<text x="{x - 8}" y="{y}" text-anchor="end">{label}</text>')
+                shapes.append(
+                    f'<rect x="{x}" y="{y - 12}" width="{width:.1f}" height="15"'
+                    f' fill="{"#1f6fb2" if name in ours else "#aaa"}"/>'
+                    f'<text x="{x + 5 + width:.1f}" y="{y}">'
+                    f"{samples.median:{number_format(samples)}}</text>"
+                )
+        self.drawing = "".join(shape + "\n" for shape in shapes)
 
-        rows = [[name, *(cell(column[name]) for column in results.values())] for name in names]
-        self.sections.append(f"### {title}\n\n" + table(["", *results], rows))
+    def headline_rows(self) -> list[str]:
+        """Each links to its part, which also tells the next run whose row it is."""
+        return [table_row([*row, f"[`{self.part}`](#{self.part})"]) for row in self.headlines]
 
-    def panel(self, title, samples, ours):
-        self.panels.append((title, [(name, s.median, name in ours) for name, s in samples.items()]))
-
-    def markdown(self):
-        targets = table(["Work", "Result", "Target", "Met"], self.targets)
-        limits = ["### What limits them\n\n" + table(["Work", "Result"], self.limits)]
-        return "\n".join(
-            [self.setting + "\n", targets, *limits[: len(self.limits)], *self.sections]
-        )
-
-    def svg(self):
-        parts, y = [], 8
-        for title, bars in self.panels:
-            y += 24
-            parts.append(f'<text x="12" y="{y}" font-weight="bold">{html.escape(title)}</text>')
-            longest = max(value for _, value, _ in bars)
-            for name, value, ours in sorted(bars, key=lambda bar: bar[1]):
-                y += 22
-                width = 400 * value / longest
-                parts += [
-                    f'<text x="250" y="{y}" text-anchor="end">{html.escape(name)}</text>',
-                    f'<rect x="258" y="{y - 12}" width="{width:.1f}" height="15"'
-                    f' fill="{"#1f6fb2" if ours else "#aaa"}"/>',
-                    f'<text x="{264 + width:.1f}" y="{y}">{value:,.0f}</text>',
-                ]
-            y += 10
-        return (
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="730" height="{y + 8}"'
-            ' font-family="sans-serif" font-size="13">\n'
-            '<rect width="100%" height="100%" fill="white"/>\n' + "\n".join(parts) + "\n</svg>\n"
-        )
-
-    def write(self, docs):
-        page = docs / "performance.md"
-        start, end = "<!-- make bench -->\n", "<!-- end -->"
-        filled = start + self.markdown() + end
-        page.write_text(re.sub(f"{start}.*{end}", lambda _: filled, page.read_text(), flags=re.S))
-        (docs / "performance.svg").write_text(self.svg())
+    def markdown(self) -> str:
+        findings = [table(["Work", "Result", "Target", "Met"], self.findings)]
+        return "\n".join([*self.tables, *findings[: len(self.findings)], self.setting + "\n"])

@@ -1,9 +1,11 @@
-"""Runs the benchmark's parts, or those named. A whole run also writes the docs' figures."""
+"""Runs the benchmark's parts, or those named. Each rewrites its own figures in the docs."""
 import os
 import re
 import sys
+import time
 from pathlib import Path
 
+import counts
 import filters
 import functions
 import inserts
@@ -12,6 +14,7 @@ import migrations
 import partitions
 import polling
 from measure import connect
+from page import publish
 from report import Report
 
 PARTS = [
@@ -25,7 +28,8 @@ PARTS = [
     inserts.single_rows,
     inserts.first_insert,
     inserts.portable,
-    inserts.locality,
+    inserts.large_table,
+    counts.instructions,
     polling.polling,
     filters.time_queries,
     filters.planning,
@@ -34,30 +38,42 @@ PARTS = [
     migrations.adoption_plan,
     partitions.partition_upkeep,
 ]
+# The variables that name the servers of those parts that need their own.
+SERVERS = {
+    inserts.large_table: "SMALL_SERVER",
+    counts.instructions: "COUNTED_SERVER",
+    polling.polling: "POLLED_SERVER",
+}
 
 
-def describe_setting():
-    with connect() as session:
-        version = session.execute("SHOW server_version").fetchone()[0].split()[0]
+def describe_setting(session):
+    server = session.execute("SHOW server_version").fetchone()[0].split()[0]
+    snowid = session.execute("SELECT extversion FROM pg_extension WHERE extname = 'snowid'")
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    processor = model[1] if model else os.uname().machine
-    return f"PostgreSQL {version} on {os.cpu_count()} cores of {processor}."
+    machine = f"{os.cpu_count()} cores of {model[1] if model else os.uname().machine}"
+    return f"snowid {snowid.fetchone()[0]} on PostgreSQL {server} and {machine}."
+
+
+def run(part):
+    start = time.monotonic()
+    host = os.environ[SERVERS.get(part, "PGHOST")]
+    with connect(host=host) as installer:
+        installer.execute("CREATE EXTENSION IF NOT EXISTS snowid")
+        report = Report(part.__name__, describe_setting(installer))
+    with connect(host=host) as session:
+        part(session, report)
+    print(f"\n{report.markdown()}\n{''.join(report.headline_rows())}", end="")
+    print(f"{report.part} took {time.monotonic() - start:.0f} s\n", flush=True)
+    if not os.environ.get("ROUNDS"):
+        publish(report)
 
 
 def main(names):
     known = {part.__name__: part for part in PARTS}
     if not set(names) <= set(known):
         sys.exit(f"the parts are: {' '.join(known)}")
-    report = Report(describe_setting())
-    for part in [known[name] for name in names] or PARTS:
-        with connect(
-            host=os.environ["SMALL_SERVER"] if part is inserts.locality else None
-        ) as session:
-            session.execute("CREATE EXTENSION IF NOT EXISTS snowid")
-            part(session, report)
-    print("\n" + report.markdown())
-    if not names:
-        report.write(Path(__file__).resolve().parents[2] / "docs")
+    for name in names or known:
+        run(known[name])
 
 
 if __name__ == "__main__":
