@@ -1,7 +1,6 @@
 """Instructions for each insert, which Callgrind counts whatever the machine's load."""
 import os
 import re
-import time
 from pathlib import Path
 
 from inserts import ONE_ROW, SERIAL, SNOWFLAKE, ULID, insert, key_types
@@ -13,39 +12,42 @@ SINGLE, BULK, FIRST = "a single-row insert", "a row in bulk", "a connection's fi
 SINGLE_ROWS, BULK_ROWS = 1000, 10_000
 
 
-def backend_total(host: str, statement: str, times: int) -> int:
-    """Callgrind reports a backend's count when it ends."""
-    with connect(host=host) as backend:
-        log = Path(host).parent / f"callgrind.{backend.info.backend_pid}"
-        if times > 1:
-            backend.pgconn.prepare(b"", statement.encode())
+class Counter:
+    """Callgrind writes a backend's count to a new file at each UNLISTEN, which warms no cache."""
+
+    def __init__(self, backend: Connection) -> None:
+        self.backend, self.files = backend, 0
+
+    def since_last(self) -> int:
+        self.backend.execute("UNLISTEN mark", prepare=False)
+        self.files += 1
+        info = self.backend.info
+        profile = Path(info.host).parent / f"profile.{info.backend_pid}.{self.files}"
+        return int(re.search(r"^totals: (\d+)", profile.read_text(), re.M)[1])
+
+    def run(self, statement: str, times: int = 1, prepare: bool = False) -> float:
+        self.since_last()
         for _ in range(times):
-            if times > 1:
-                result = backend.pgconn.exec_prepared(b"", [])
-                assert result.command_tuples, result.error_message
-            else:
-                backend.execute(statement)
-    while not (found := re.search(r"Collected : (\d+)", log.read_text())):
-        time.sleep(0.05)
-    return int(found[1])
+            self.backend.execute(statement, prepare=prepare)
+        with_mark = self.since_last()
+        return (with_mark - self.since_last()) / times
 
 
 def count(session: Connection, key: str) -> dict[str, float]:
-    """Each figure is the difference between two backends, of which one does more."""
-
-    def total(statement: str, times: int) -> int:
-        # With a row in it, so that no count includes making the table's first pages.
-        session.execute("TRUNCATE t")
-        backend_total(session.info.host, ONE_ROW, 1)
-        return backend_total(session.info.host, statement, times)
-
     session.execute(f"DROP TABLE IF EXISTS t; CREATE TABLE t (id {key} PRIMARY KEY, n integer)")
-    return {
-        SINGLE: (total(ONE_ROW, 500 + SINGLE_ROWS) - total(ONE_ROW, 500)) / SINGLE_ROWS,
-        BULK: (total(insert(2 * BULK_ROWS), 1) - total(insert(BULK_ROWS), 1)) / BULK_ROWS,
-        # The least of three, as one may have to move the horizon.
-        FIRST: min(total(ONE_ROW, 1) for _ in range(3)) - total(ONE_ROW, 0),
-    }
+    # So that no count includes making the table's first pages, or the server's shared memory.
+    with connect(host=session.info.host) as earlier:
+        earlier.execute(ONE_ROW)
+    with connect(host=session.info.host) as backend:
+        counter = Counter(backend)
+        first = counter.run(ONE_ROW)
+        backend.prepare_threshold = 0
+        backend.execute(ONE_ROW, prepare=True)
+        return {
+            SINGLE: counter.run(ONE_ROW, SINGLE_ROWS, prepare=True),
+            BULK: counter.run(insert(BULK_ROWS)) / BULK_ROWS,
+            FIRST: first,
+        }
 
 
 def over_older_library(session: Connection, report: Report, counts: dict) -> None:
