@@ -64,8 +64,10 @@ TEST(Threads, ShareAGuardInRuns) { check_guard(16); }
 TEST(Threads, ShareARandomGuard) {
   RandomGuard guard;
   expect_unique_and_ordered([&] {
-    if (const auto quick = claim_in_same_ms(guard, Server::now_ms)) return quick;
-    return claim_random_ticket(guard, 0, Server::now_ms, [] { return uint64_t{0x7000}; }).ticket;
+    const RandomReading seen = read_guard(guard, Server::now_ms);
+    if (const auto quick = claim_in_same_ms(guard, seen)) return quick;
+    return claim_random_ticket(guard, seen, 0, Server::now_ms, [] { return uint64_t{0x7000}; })
+        .ticket;
   });
 }
 

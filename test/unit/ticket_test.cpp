@@ -97,8 +97,21 @@ TEST(HorizonMemory, ForgetsTheOldestWhenFull) {
 
 RandomStep claim_at(RandomGuard& guard, int64_t now_ms, int64_t max_drift_ms = kDrift) {
   const auto clock_ms = [=] { return now_ms; };
-  if (const auto quick = claim_in_same_ms(guard, clock_ms)) return {quick, 0};
-  return claim_random_ticket(guard, max_drift_ms, clock_ms, [] { return UINT64_MAX; });
+  const RandomReading seen = read_guard(guard, clock_ms);
+  if (const auto quick = claim_in_same_ms(guard, seen)) return {quick, 0};
+  return claim_random_ticket(guard, seen, max_drift_ms, clock_ms, [] { return UINT64_MAX; });
+}
+
+TEST(RandomTicket, ReadsTheClockAgainOnlyAfterALostRace) {
+  RandomGuard guard;
+  int readings = 0;
+  const auto clock_ms = [&] { return kNow + ++readings; };
+  const auto claim = [&](RandomReading seen) {
+    return claim_random_ticket(guard, seen, 0, clock_ms, [] { return uint64_t{0}; }).ticket >> 16;
+  };
+  const RandomReading seen = read_guard(guard, clock_ms);
+  EXPECT_EQ(claim(seen), kNow + 1);
+  EXPECT_EQ(claim(seen), kNow + 2);
 }
 
 TEST(RandomTicket, StartsInTheLowerHalfAndCarriesEvenWithNoDriftAllowed) {

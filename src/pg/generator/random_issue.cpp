@@ -4,9 +4,9 @@
 
 namespace snowid {
 
-uint64_t issue_random_ticket(RandomGuard& guard) {
+uint64_t issue_random_ticket(RandomGuard& guard, RandomReading seen) {
   const RandomStep step =
-      claim_random_ticket(guard, settings.max_drift_ms, clock_ms, random_value<uint64_t>);
+      claim_random_ticket(guard, seen, settings.max_drift_ms, clock_ms, random_value<uint64_t>);
   if (step.followed_back_ms != 0) {
     ereport(LOG,
             errmsg("the clock stepped back by " INT64_FORMAT " ms, so new ULIDs and UUIDs sort "

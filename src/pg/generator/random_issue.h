@@ -13,8 +13,14 @@ constexpr size_t guard_number(RandomFormat format) {
   return kShapeGuards + static_cast<size_t>(format);
 }
 
-uint64_t issue_random_ticket(RandomGuard& guard);
+uint64_t issue_random_ticket(RandomGuard& guard, RandomReading seen);
 uint64_t issue_first_random_ticket(RandomFormat format);
+
+[[gnu::always_inline]] inline uint64_t issue_random_ticket(RandomGuard& guard) {
+  const RandomReading seen = read_guard(guard, [] { return clock_ms(); });
+  const uint64_t ticket = claim_in_same_ms(guard, seen);
+  return likely(ticket != 0) ? ticket : issue_random_ticket(guard, seen);
+}
 
 template <class Format>
 [[gnu::always_inline]] inline Datum issue_random_id(RandomFormat format) {
@@ -22,11 +28,9 @@ template <class Format>
   // first.
   void* id = palloc(sizeof(typename Format::Id));
   const auto random = random_value<uint64_t>();
-  RandomGuard& guard = random_guard(format);
   const bool is_first = guard_number(format) < kGuards && holder.taken(guard_number(format)) == 0;
-  uint64_t ticket = unlikely(is_first) ? issue_first_random_ticket(format)
-                                       : claim_in_same_ms(guard, [] { return clock_ms(); });
-  if (unlikely(ticket == 0)) ticket = issue_random_ticket(guard);
+  const uint64_t ticket = unlikely(is_first) ? issue_first_random_ticket(format)
+                                             : issue_random_ticket(random_guard(format));
   return PointerGetDatum(new (id) typename Format::Id(Format::from_ticket(ticket, random)));
 }
 
