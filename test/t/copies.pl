@@ -66,4 +66,13 @@ $other->session->run('CREATE DATABASE restored');
 $other->restore($source->dump_database('app', 'owner'), 'restored', 'owner');
 is(warnings_of($other, database => 'restored'), 1, 'a dump that is restored elsewhere warns');
 
+# A database of 0.1.0 has no record of its writer, and any role may have taken that name.
+$other->superuser->run('ALTER SEQUENCE snowid_writer OWNER TO owner');
+my ($forget, $record) =
+  (q{SELECT setval('snowid_writer', 0)}, 'SELECT last_value FROM snowid_writer');
+isnt($other->session->run($forget, $insert)->value($record), 0, 'the record may change hands');
+$other->superuser->run('ALTER EXTENSION snowid DROP SEQUENCE snowid_writer');
+is($other->session->run($forget, $insert)->value($record),
+    0, q{a user's own sequence of that name is left alone});
+
 done_testing;

@@ -17,13 +17,19 @@ MaybeDatum call_as_owner(PGFunction function, Oid sequence, MaybeDatum value = {
   return result;
 }
 
+// Before the update, anyone could have made a sequence with one of the newer names. The owners are
+// compared first, since opening pg_depend would add a sixth to a connection's first insert.
+bool is_ours(Oid sequence, Oid function) {
+  const Oid owner = GetSysCacheOid1(PROCOID, Anum_pg_proc_proowner, ObjectIdGetDatum(function));
+  return owner_of(sequence) == owner ||
+         OidIsValid(getExtensionOfObject(RelationRelationId, sequence));
+}
+
 }  // namespace
 
 Oid open_sequence(const char* name, Oid function) {
   const Oid sequence = get_relname_relid(name, get_func_namespace(function));
-  // Before the update, anyone could have made a sequence with one of the newer names.
-  if (!OidIsValid(sequence) || !OidIsValid(getExtensionOfObject(RelationRelationId, sequence)))
-    return InvalidOid;
+  if (!OidIsValid(sequence) || !is_ours(sequence, function)) return InvalidOid;
   LockRelationOid(sequence, RowExclusiveLock);
   return sequence;
 }
