@@ -48,6 +48,11 @@ $(error PostgreSQL's server headers are missing: install postgresql-server-dev-N
 endif
 include $(PGXS)
 
+# Or each new connection would search all the server's libraries for our own functions.
+ifeq ($(PORTNAME),linux)
+SHLIB_LINK += -Wl,-Bsymbolic-functions
+endif
+
 # PGXS gives the bitcode none of our flags, tracks no headers, and makes no folders in a VPATH build.
 BITCODE_CXXFLAGS += $(LANGUAGE_FLAGS)
 $(OBJS) $(OBJS:.o=.bc): $(wildcard $(SOURCE)/src/*/*.h $(SOURCE)/src/*/*/*.h) $(SOURCE)/Makefile
