@@ -47,7 +47,8 @@ SELECT string_agg(DISTINCT pg_temp.bound(replace(query, '@', key), result_of(for
  GROUP BY query ORDER BY query COLLATE "C";
 SELECT string_agg(DISTINCT pg_temp.bound(replace(query, '@', key), result_of(format('SELECT %s FROM keyed WHERE n = 7', key))), ', ') AS found, query
   FROM unnest('{ulid, ksuid, in_domain}'::text[]) AS key,
-       (VALUES ('SELECT n FROM barred WHERE @ = $1'), ($$SELECT n FROM keyed WHERE @ = ' ' || $1$$),
+       (VALUES ('SELECT n FROM barred WHERE @ = $1'), ('SELECT n FROM keyed WHERE @ = $1::char(30)'),
+               ($$SELECT n FROM keyed WHERE @ = ' ' || $1$$),
                ($$SELECT count(*) FROM keyed WHERE @ = $1 || 'x'$$),
                ('SELECT n FROM keyed WHERE @ > $1 ORDER BY @ LIMIT 1'), ('SELECT n FROM keyed WHERE $1 <= @ ORDER BY @ LIMIT 1'),
                ('SELECT n FROM keyed WHERE @ < $1 ORDER BY @ DESC LIMIT 1'), ('SELECT n FROM keyed WHERE @ <= $1 ORDER BY @ DESC LIMIT 1'),
