@@ -13,10 +13,7 @@ $owner->run($api =~ /^```sql\n(.*?)^```/msg);
 $owner->run(<<'SQL');
 INSERT INTO customers SELECT n, 'customer ' || n FROM generate_series(2, 5000) AS n;
 INSERT INTO orders (customer, item) SELECT n % 4999 + 2, 'item' FROM generate_series(1, 2 * 4999) AS n;
-ANALYZE customers, orders;
-GRANT USAGE ON SCHEMA api TO visitor;
-GRANT SELECT, INSERT ON ALL TABLES IN SCHEMA api TO visitor;
-GRANT EXECUTE ON FUNCTION api.orders_page TO visitor
+ANALYZE customers, orders
 SQL
 my $seventh = $owner->value('SELECT customer_id(7)');
 my $order = $client->value("SELECT min(id) FROM api.orders WHERE customer = '$seventh'");
