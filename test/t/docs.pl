@@ -2,6 +2,7 @@
 use strict;
 use warnings;
 
+use List::Util qw(any);
 use PostgreSQL::Test::Utils;
 use Snowid::Server;
 use Test::More;
@@ -10,6 +11,15 @@ my $server = Snowid::Server->create('main');
 my $clients = join q{},
   map { slurp_file($_) =~ s/^\s+//mgr }
   glob 'test/clients/{,shop/,shop/migrations/}*.{py,js,java,rb,prisma}';
+
+sub leads_somewhere {
+    my ($page, $link) = @_;
+    my ($file, $anchor) = split /#/, $link;
+    my $target = $file ? $page =~ s/[^\/]*$/$file/r : $page;
+    return -e $target if !-e $target || !$anchor;
+    my @headings = slurp_file($target) =~ /^#+ (.*)/mg;
+    return any { lc(s/[^\w -]//gr =~ tr/ /-/r) eq $anchor } @headings;
+}
 
 for my $page ('README.md', 'CHANGELOG.md', 'SECURITY.md', glob 'docs/*.md') {
     my $text = slurp_file($page);
@@ -35,8 +45,8 @@ for my $page ('README.md', 'CHANGELOG.md', 'SECURITY.md', glob 'docs/*.md') {
             "$page: the $language recipe is a tested one"
         );
     }
-    my $folder = $page =~ s/[^\/]*$//r;
-    is_deeply([ grep { !-e "$folder$_" } $text =~ /\]\(([\w.\/-]+\.(?:md|svg))[)#]/g ],
+    my @links = $text =~ /\]\(([\w.\/-]+\.(?:md|svg)|[\w.\/-]*#[\w-]+)\)/g;
+    is_deeply([ grep { !leads_somewhere($page, $_) } @links ],
         [], "$page: its links lead somewhere");
     is_deeply([ grep { !-e "test/t/$_" } $text =~ /`(\w+\.pl)`/g ],
         [], "$page: the tests it names exist");
