@@ -18,7 +18,8 @@ CREATE TEMP TABLE before AS SELECT facts_of('site') AS fact;
 CREATE TEMP VIEW changed AS SELECT fact FROM facts_of('site') AS fact WHERE fact NOT IN (TABLE before) ORDER BY fact COLLATE "C";
 SELECT sum(id), sum(boss) FROM site.users;
 
-SELECT step, statement, lock FROM snowid_widen_plan('site.users');
+-- Only the portable edition takes a lock to keep a trigger out.
+SELECT step, statement, replace(lock, 'SHARE ROW', 'ROW') AS lock FROM snowid_widen_plan('site.users');
 TABLE changed;
 
 -- Abandoned just before the swap.
@@ -53,9 +54,10 @@ INSERT INTO site.posts (title) VALUES ('next') RETURNING id;
 SELECT bool_or(rewrites_table) AS adoption_rewrites FROM snowid_adopt_schema_plan('site');
 
 -- What it cannot do online is refused.
-CREATE TABLE site.hard (id serial PRIMARY KEY DEFERRABLE, code integer UNIQUE, twice bigint GENERATED ALWAYS AS (code * 2) STORED, n integer);
-CREATE TABLE site.parted (code integer REFERENCES site.hard (code), n integer) PARTITION BY LIST (n);
-CREATE MATERIALIZED VIEW site.seen AS SELECT id FROM site.hard;
+CREATE TABLE site.hard (id serial PRIMARY KEY, EXCLUDE (id WITH =), code integer UNIQUE, twice bigint GENERATED ALWAYS AS (code * 2) STORED, n integer);
+CREATE TABLE site.parted (code integer REFERENCES site.hard (code)) PARTITION BY LIST (code);
+CREATE TABLE site.parent (id integer REFERENCES site.hard);
+CREATE TABLE site.child () INHERITS (site.parent);
 INSERT INTO site.hard (n) VALUES (0);
 ALTER TABLE site.hard ADD CHECK (n > 0) NOT VALID;
 SELECT line FROM (VALUES
@@ -73,6 +75,8 @@ CREATE TABLE public.sent (id serial UNIQUE);
 CREATE PUBLICATION sending FOR TABLE public.sent;
 SELECT error_of($$SELECT snowid_widen_plan('public.sent', 'id')$$) ~ 'published with no replica identity' AS refused;
 ALTER TABLE public.sent REPLICA IDENTITY FULL;
+SELECT error_of($$SELECT snowid_widen_plan('public.sent', 'id')$$) ~ 'would look for its rows by the shadow' AS refused;
+ALTER TABLE public.sent REPLICA IDENTITY USING INDEX sent_id_key;
 SELECT note ~ 'is published' AS noted FROM snowid_widen_plan('public.sent', 'id') WHERE step = 1;
 DROP PUBLICATION sending;
 SELECT note ~ 'is published' AS noted FROM snowid_widen_plan('public.sent', 'id') WHERE step = 1;

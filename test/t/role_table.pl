@@ -31,7 +31,7 @@ anyone    {ulid,ksuid}_{send,from_bytea,hash,hash_extended} snowflake min max pu
 tenant,inserter,writer,creator    snowflake_generate/2
 tenant    snowid_adopt snowid_adopt_plan{,_0_1} snowid_adopt_schema snowid_adopt_schema_plan
 tenant    snowid_widen_{plan,prepare,backfill,swap,validate,abandon} snowid_name_partition_index
-tenant    snowid_create_partitions snowid_drop_partitions
+tenant    snowid_convert_plan snowid_create_partitions snowid_drop_partitions
 anyone    snowid_drop_partitions_plan
 
 operator    snowflake_advance snowid_confirm_worker_id snowid_set_worker_id publicid_add_key
@@ -69,6 +69,10 @@ my %sample = (
     older_than => '2025-05-02',
     'snowflake_generate.sequence' => 'archive.reported',
     'snowid_widen_validate.constraint_name' => 'positive',
+    'snowid_convert_plan.relation' => 'archive.tokens',
+    'snowid_convert_plan.to_type' => 'uuid',
+    to_type => 'bigint',
+    also => '{}',
     'ksuid_from_bytea.' => 'a' x 20,
     'shortid_decode.id' => '0' x 11,
     'snowid_name_partition_index.top_index' => 'archive.logs_pkey',
@@ -102,6 +106,7 @@ CREATE SEQUENCE archive.reported;
 GRANT ALL ON archive.reported TO creator;
 CREATE TABLE shop.orders (id serial PRIMARY KEY, amount integer CONSTRAINT positive CHECK (amount > 0));
 INSERT INTO shop.orders (amount) VALUES (1);
+CREATE TABLE archive.tokens (id text PRIMARY KEY);
 CREATE TABLE archive.logs (id bigint PRIMARY KEY DEFAULT snowflake_generate('default', 'archive.reported'))
   PARTITION BY RANGE (id);
 CALL snowid_create_partitions('archive.logs', '2025-05-01', '2025-05-03', '1 day');

@@ -52,6 +52,11 @@ Oid owner_of(Oid relation) {
   return owner;
 }
 
+void require_owner(Oid relation) {
+  if (!has_privs_of_role(GetUserId(), owner_of(relation)))
+    aclcheck_error(ACLCHECK_NOT_OWNER, OBJECT_TABLE, get_rel_name(relation));
+}
+
 Expr* call_sibling(const FuncExpr* sibling, const char* name, List* arguments) {
   Oid types[8];
   for (int i = 0; i < list_length(arguments); ++i) {

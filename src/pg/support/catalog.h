@@ -77,6 +77,7 @@ Datum catalog_value(Oid catalog, HeapTuple row, AttrNumber column);
 Node* default_expression(HeapTuple row);
 
 Oid owner_of(Oid relation);
+void require_owner(Oid relation);
 
 // Calls the function of that name in the schema of another call, whatever the search path. Null if
 // it is not to be had, or if an argument is null.

@@ -34,6 +34,7 @@ extern "C" {
 #include <access/parallel.h>
 #include <access/stratnum.h>
 #include <access/table.h>
+#include <access/tableam.h>
 #include <access/transam.h>
 #include <access/twophase.h>
 #include <access/xact.h>
@@ -56,8 +57,11 @@ extern "C" {
 #include <catalog/pg_rewrite.h>
 #include <catalog/pg_statistic.h>
 #include <catalog/pg_type.h>
+#include <commands/matview.h>
 #include <commands/sequence.h>
+#include <commands/trigger.h>
 #include <common/hashfn.h>
+#include <executor/executor.h>
 #include <executor/spi.h>
 #include <fmgr.h>
 #include <funcapi.h>

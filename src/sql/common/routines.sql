@@ -5,6 +5,7 @@
 -- Facts from the catalogs.
 \i common/catalog/roles.sql
 \i common/catalog/columns.sql
+\i common/catalog/conversions.sql
 \i common/catalog/defaults.sql
 \i common/catalog/keys.sql
 \i common/catalog/partitions.sql
@@ -21,6 +22,7 @@
 
 -- Facts that take a query on a user's table, or on a stand-in for it.
 \i common/rows/trials.sql
+\i common/rows/stored_ids.sql
 \i common/rows/questions.sql
 \i @edition@/ask_as_owner.sql
 \i common/rows/ask.sql
@@ -31,6 +33,7 @@
 \i common/plans/steps.sql
 \i common/plans/locks.sql
 \i common/plans/identity.sql
+\i common/plans/recompiling.sql
 \i common/plans/broken.sql
 \i common/plans/obstacles.sql
 \i common/plans/adopt/keys.sql
@@ -38,11 +41,15 @@
 \i common/plans/adopt/blockers.sql
 \i common/plans/adopt/changes.sql
 \i common/plans/adopt/plan.sql
-\i common/plans/widen/widening.sql
-\i common/plans/widen/obstacles.sql
-\i common/plans/widen/backfill.sql
-\i common/plans/widen/plan.sql
-\i common/plans/widen/swap.sql
+\i @edition@/retype.sql
+\i common/plans/retype/job.sql
+\i common/plans/retype/twins.sql
+\i common/plans/retype/sequences.sql
+\i common/plans/retype/obstacles.sql
+\i common/plans/retype/backfill.sql
+\i common/plans/retype/plan.sql
+\i common/plans/retype/swap.sql
+\i common/plans/retype/finish.sql
 \i common/plans/partitions/key.sql
 \i common/plans/partitions/periods.sql
 \i common/plans/partitions/move.sql
@@ -60,7 +67,7 @@
 -- The runner, and the public routines.
 \i common/commands/run.sql
 \i common/commands/adopt.sql
-\i common/commands/widen.sql
+\i common/commands/retype.sql
 \i common/commands/backfill.sql
 \i common/commands/create_partitions.sql
 \i common/commands/drop_partitions.sql

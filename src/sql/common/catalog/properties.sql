@@ -60,24 +60,32 @@ BEGIN ATOMIC
     FROM remarks;
 END;
 
-CREATE FUNCTION @home@._snowid_column_properties(relation regclass, column_name name)
+-- A column that becomes a type of ID takes its domain's default along, and not how text is stored.
+CREATE FUNCTION @home@._snowid_column_properties(
+  relation regclass, column_name name, new_type regtype DEFAULT 'bigint')
 RETURNS text STABLE
 BEGIN ATOMIC
   SELECT @home@._snowid_script(
-           alter_column || ' SET DEFAULT ' || @home@._snowid_default_of(relation, column_name),
+           alter_column || ' SET DEFAULT ' || @home@._snowid_conversion(coalesce(
+             @home@._snowid_default_of(relation, column_name),
+             CASE WHEN is_converted THEN pg_get_expr(typdefaultbin, 0) END), new_type),
            alter_column || ' SET STATISTICS ' || nullif(att.attstattarget, -1)::text,
            alter_column || ' SET (' || @home@._snowid_options(att.attoptions) || ')',
-           alter_column || ' SET STORAGE '
-             || CASE nullif(att.attstorage, (SELECT typstorage FROM pg_type WHERE oid = atttypid))
-                  WHEN 'p' THEN 'PLAIN' WHEN 'e' THEN 'EXTERNAL'
-                  WHEN 'm' THEN 'MAIN' WHEN 'x' THEN 'EXTENDED'
-                END,
-           alter_column || ' SET COMPRESSION '
-             || CASE att.attcompression WHEN 'p' THEN 'pglz' WHEN 'l' THEN 'lz4' END,
+           CASE WHEN NOT is_converted THEN @home@._snowid_script(
+             alter_column || ' SET STORAGE '
+               || CASE nullif(att.attstorage, typstorage)
+                    WHEN 'p' THEN 'PLAIN' WHEN 'e' THEN 'EXTERNAL'
+                    WHEN 'm' THEN 'MAIN' WHEN 'x' THEN 'EXTENDED'
+                  END,
+             alter_column || ' SET COMPRESSION '
+               || CASE att.attcompression WHEN 'p' THEN 'pglz' WHEN 'l' THEN 'lz4' END)
+           END,
            @home@._snowid_comments('pg_class'::regclass, relation, att.attnum),
            @home@._snowid_grants(
              att.attacl, @home@._snowid_owner_of(relation), relation::text, column_name))
-    FROM pg_attribute AS att,
+    FROM pg_attribute AS att
+    JOIN pg_type AS typ ON typ.oid = att.atttypid,
+         LATERAL (SELECT new_type <> 'bigint'::regtype) AS how (is_converted),
          format('ALTER TABLE ONLY %s ALTER COLUMN %I', relation, column_name) AS alter_column
    WHERE (att.attrelid, att.attname) = (relation, column_name);
 END;

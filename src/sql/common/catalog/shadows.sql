@@ -1,8 +1,8 @@
--- Online widening keeps no state of its own: what is done shows in the catalog.
+-- An online change of type keeps no state of its own: what is done shows in the catalog.
 --
--- A narrow column gets a bigint shadow, a trigger that copies into it, and a check that they agree.
--- Invariant: once that check is validated, the shadow holds every value, and the swap may drop the
--- column.
+-- A column gets a shadow of the new type, a trigger that copies into it, and a check that they
+-- agree. Invariant: once that check is validated, the shadow holds every value, and the swap may
+-- drop the column.
 
 -- Plans that users have kept print these names, so they never change.
 CREATE FUNCTION @home@._snowid_shadow_name(name name, distinction text DEFAULT '')
@@ -10,19 +10,25 @@ RETURNS name STABLE
 RETURN left(name, 11) || '_snowid_'
     || left(encode(sha256(convert_to(name || distinction, 'UTF8')), 'hex'), 8);
 
--- The columns of a table that are being widened.
+CREATE FUNCTION @home@._snowid_is_shadow_name(name name) RETURNS boolean IMMUTABLE
+RETURN name ~ '_snowid_[0-9a-f]{8}$';
+
+-- The check has the shadow's name, and binds it to its column, even if that is renamed.
 CREATE FUNCTION @home@._snowid_shadows(relation regclass)
-RETURNS TABLE (name name, shadow name, is_filled boolean, dropping_trigger text)
+RETURNS TABLE (name name, shadow name, new_type regtype, is_filled boolean, filled_by xid,
+               dropping_trigger text)
 STABLE SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
-  SELECT attname, conname, convalidated,
+  SELECT old.attname, new.attname, new.atttypid, convalidated, con.xmin,
          (SELECT format('DROP TRIGGER %I ON %s; DROP FUNCTION %s',
                         tgname, relation, tgfoid::regprocedure)
             FROM pg_trigger
-           WHERE tgrelid = relation AND tgname = '~' || conname)
-    FROM pg_constraint
-    JOIN pg_attribute ON attrelid = conrelid AND attnum = ANY (conkey)
-   WHERE conrelid = relation AND contype = 'c' AND conname = @home@._snowid_shadow_name(attname);
+           WHERE tgrelid = relation AND tgname = '~' || conname AND tgparentid = 0)
+    FROM pg_constraint AS con
+    JOIN pg_attribute AS new ON (new.attrelid, new.attname) = (conrelid, conname)
+    JOIN pg_attribute AS old
+      ON old.attrelid = conrelid AND old.attnum = ANY (conkey) AND old.attnum <> new.attnum
+   WHERE conrelid = relation AND contype = 'c' AND @home@._snowid_is_shadow_name(conname);
 END;
 
 -- A condition for the rows of some pages in which a shadow lacks its value; NULL with no shadow.
@@ -35,15 +41,22 @@ BEGIN ATOMIC
 END;
 
 -- The swap adds checks and foreign keys as NOT VALID. This starts the comment of each, until it is
--- validated.
-CREATE FUNCTION @home@._snowid_unvalidated_mark() RETURNS text IMMUTABLE
-RETURN '[snowid: to be validated]';
+-- validated. A partitioned table takes no such foreign key, so its partitions get it first.
+CREATE FUNCTION @home@._snowid_unvalidated_mark(for_root boolean) RETURNS text IMMUTABLE
+RETURN CASE
+  WHEN for_root THEN '[snowid: to be validated and attached]'
+  ELSE '[snowid: to be validated]'
+END;
 
+-- `rel` is the table that the constraint is meant for, and `host` the one that has it now.
 CREATE FUNCTION @home@._snowid_unvalidated()
-RETURNS TABLE (rel regclass, name name, other regclass, own_comment text) STABLE
+RETURNS TABLE (rel regclass, name name, host regclass, object oid, other regclass, own_comment text)
+STABLE
 BEGIN ATOMIC
-  SELECT conrelid, conname, confrelid, nullif(substr(description, length(mark) + 1), '')
-    FROM @home@._snowid_unvalidated_mark() AS mark,
+  SELECT coalesce(CASE WHEN for_root THEN pg_partition_root(conrelid) END, conrelid), conname,
+         conrelid, con.oid, confrelid, nullif(substr(description, length(mark) + 1), '')
+    FROM unnest(ARRAY[false, true]) AS for_root,
+         @home@._snowid_unvalidated_mark(for_root) AS mark,
          pg_constraint AS con
     JOIN pg_description ON (classoid, objoid) = (con.tableoid, con.oid)
    WHERE description ^@ mark;

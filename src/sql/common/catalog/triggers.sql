@@ -11,12 +11,13 @@ END;
 -- The clauses of ALTER TABLE that pause each of them and resume it. Only a superuser can turn
 -- triggers off for one session, so we do both inside one transaction, where no one else sees it.
 CREATE FUNCTION @home@._snowid_side_effects(relation regclass)
-RETURNS TABLE (pausing text, resuming text, lock text, on_update boolean, on_partitions boolean)
+RETURNS TABLE (pausing text, resuming text, lock text, is_trigger boolean, on_update boolean,
+               on_partitions boolean)
 STABLE ROWS 3
 BEGIN ATOMIC
   SELECT format('DISABLE TRIGGER %I', tgname),
          format('%s TRIGGER %I', @home@._snowid_firing(tgenabled), tgname),
-         'SHARE ROW EXCLUSIVE', tgtype & 16 <> 0, tgtype & 1 <> 0
+         'SHARE ROW EXCLUSIVE', true, tgtype & 16 <> 0, tgtype & 1 <> 0
     FROM pg_trigger
    WHERE tgrelid = relation AND tgenabled <> 'D'
      AND tgname NOT LIKE '~%\_snowid\_%'  -- a shadow must keep up
@@ -27,10 +28,11 @@ BEGIN ATOMIC
   UNION ALL
   SELECT format('DISABLE RULE %I', rulename),
          format('%s RULE %I', @home@._snowid_firing(ev_enabled), rulename),
-         'ACCESS EXCLUSIVE', ev_type = '2', false
+         'ACCESS EXCLUSIVE', false, ev_type = '2', false
     FROM pg_rewrite
    WHERE ev_class = relation AND ev_enabled <> 'D'
   UNION ALL
-  SELECT 'NO FORCE ROW LEVEL SECURITY', 'FORCE ROW LEVEL SECURITY', 'ACCESS EXCLUSIVE', true, false
+  SELECT 'NO FORCE ROW LEVEL SECURITY', 'FORCE ROW LEVEL SECURITY',
+         'ACCESS EXCLUSIVE', false, true, false
    WHERE row_security_active(relation);
 END;

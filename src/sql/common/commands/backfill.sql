@@ -21,8 +21,15 @@ END;
 -- These steps wait for autovacuum, and hold up no query.
 CREATE FUNCTION @home@._snowid_finish_backfill(relation regclass, callers_path text) RETURNS void
 SET lock_timeout = 0
-RETURN @home@._snowid_run('_snowid_filled_steps', relation, callers_path => callers_path);
+BEGIN ATOMIC
+  SELECT @home@._snowid_keep_vacuum_out(
+    ARRAY[@home@._snowid_lock_on(relation, 'SHARE UPDATE EXCLUSIVE')]);
+  SELECT @home@._snowid_run('_snowid_filled_steps', relation, callers_path => callers_path);
+END;
 
+-- A batch that takes long holds its rows for long, and a slow commit shows that the disk is behind
+-- for everyone. After either, the backfill rests for as long, and goes on with half the pages.
+--
 -- A procedure that commits can have no SET clause, so it sets its path anew in each transaction.
 CREATE PROCEDURE @home@.snowid_widen_backfill(relation regclass, batch_size integer, pause interval)
 LANGUAGE plpgsql AS $$
@@ -33,7 +40,10 @@ DECLARE
   home pg_catalog.text;
   has_work pg_catalog.bool;
   pages pg_catalog.int8;
+  most_pages pg_catalog.int8;
   batch_pages pg_catalog.int8;
+  started_at pg_catalog.timestamptz;
+  took pg_catalog.interval;
   done pg_catalog.int8 := 0;
 BEGIN
   SET LOCAL search_path = pg_catalog, pg_temp;
@@ -46,7 +56,7 @@ BEGIN
            WHEN reltuples > 0 AND relpages > 0 THEN greatest(reltuples / relpages, 1)
            ELSE 200
          END)::bigint
-    INTO pages, batch_pages
+    INTO pages, most_pages
     FROM pg_class
    WHERE oid = relation;
 
@@ -55,7 +65,17 @@ BEGIN
     SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
     SET LOCAL search_path = pg_catalog, pg_temp;
     EXIT WHEN done >= pages;
+
+    took := clock_timestamp() - started_at;
+    IF took > interval '100 ms' THEN
+      batch_pages := greatest(batch_pages / 2, 1);
+      PERFORM pg_sleep_for(least(took, '1 s'));
+    ELSE
+      batch_pages := least(batch_pages * 2, most_pages);
+    END IF;
     IF done > 0 THEN PERFORM pg_sleep_for(pause); END IF;
+
+    started_at := clock_timestamp();
     EXECUTE format('SELECT %s._snowid_fill_batch($1, $2, $3, $4)', home)
       USING relation, done, done + batch_pages, callers_path;
     done := least(done + batch_pages, pages);

@@ -10,6 +10,7 @@ CREATE TYPE @home@._snowid_plan AS ENUM (
   '_snowid_filled_steps',
   '_snowid_swap_steps',
   '_snowid_validation_steps',
+  '_snowid_attachment_steps',
   '_snowid_abandon_steps',
   '_snowid_creation_steps',
   '_snowid_retention_steps'

@@ -3,7 +3,7 @@
 -- An error counts only if the same rehearsal passes with the old types.
 CREATE FUNCTION @home@._snowid_broken_among(
   tried @home@._snowid_dependent[], views @home@._snowid_dependent[],
-  columns @home@._snowid_column[])
+  change @home@._snowid_type_change)
 RETURNS TABLE (label text, error text)
 BEGIN ATOMIC
   WITH RECURSIVE needed (rel) AS (
@@ -28,23 +28,23 @@ BEGIN ATOMIC
                   WHERE rel NOT IN (SELECT object FROM unnest(views))
                     AND rel IN (SELECT host FROM unnest(tried)
                                 UNION ALL
-                                SELECT col.rel FROM unnest(columns) AS col)) AS tables,
+                                SELECT col.rel FROM unnest((change).columns) AS col)) AS tables,
            (SELECT concat(string_agg(name, ', ' ORDER BY NOT has_host, name)) FROM schemas) AS path
       FROM listed
   )
   SELECT outcome.label, outcome.error
     FROM script,
-         @home@._snowid_rehearse(tables, objects, columns, path) AS errors,
+         @home@._snowid_rehearse(tables, objects, change, path) AS errors,
          unnest(labels, errors, CASE WHEN array_remove(errors, NULL) <> '{}' THEN
-           @home@._snowid_rehearse(tables, objects, '{}', path)
+           @home@._snowid_rehearse(tables, objects, ('{}', NULL, false), path)
          END) AS outcome (label, error, old_error)
    WHERE outcome.error IS NOT NULL AND old_error IS NULL;
 END;
 
 -- In batches, since each stand-in holds locks, and by schema, since stand-ins share one. A
 -- read-only transaction can make none.
-CREATE FUNCTION @home@._snowid_broken_by_bigint(
-  columns @home@._snowid_column[], dependents @home@._snowid_dependent[])
+CREATE FUNCTION @home@._snowid_broken_by(
+  change @home@._snowid_type_change, dependents @home@._snowid_dependent[])
 RETURNS TABLE (label text, error text)
 BEGIN ATOMIC
   WITH numbered AS (
@@ -58,6 +58,6 @@ BEGIN ATOMIC
   SELECT DISTINCT broken.label, broken.error
     FROM (SELECT array_agg(dependent) FROM numbered GROUP BY schema, batch) AS batches (tried),
          @home@._snowid_broken_among(
-           tried, ARRAY(SELECT view FROM unnest(dependents) AS view WHERE is_view), columns
+           tried, ARRAY(SELECT view FROM unnest(dependents) AS view WHERE is_view), change
          ) AS broken;
 END;

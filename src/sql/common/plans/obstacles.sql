@@ -1,6 +1,7 @@
--- Why columns cannot become bigint. Adoption and online widening share this.
+-- Why columns cannot change their type. Adoption and the online changes share this.
 
-CREATE FUNCTION @home@._snowid_column_obstacles(col @home@._snowid_column, rebuilt oid[])
+CREATE FUNCTION @home@._snowid_column_obstacles(
+  col @home@._snowid_column, rebuilt oid[], new_type regtype)
 RETURNS SETOF text STABLE ROWS 1
 BEGIN ATOMIC
   SELECT cause
@@ -22,7 +23,7 @@ BEGIN ATOMIC
               AND (SELECT relkind IN ('r', 'p', 'm', 'i') FROM pg_class WHERE oid = objid)
            UNION ALL
            SELECT CASE
-             WHEN NOT @home@._snowid_is_narrow(atttypid) THEN
+             WHEN new_type = 'bigint'::regtype AND NOT @home@._snowid_is_narrow(atttypid) THEN
                format('its type is %s, whose rules would be lost. Change it to a domain over '
                       'bigint first.', atttypid::regtype)
              WHEN NOT pg_has_role(relowner, 'USAGE') THEN
@@ -60,24 +61,27 @@ END;
 
 -- `named_owners` own the tables that the caller has named.
 CREATE FUNCTION @home@._snowid_obstacles(
-  columns @home@._snowid_column[], dependents @home@._snowid_dependent[], named_owners oid[])
+  columns @home@._snowid_column[], dependents @home@._snowid_dependent[], named_owners oid[],
+  new_type regtype DEFAULT 'bigint', is_online boolean DEFAULT false)
 RETURNS SETOF text
 BEGIN ATOMIC
-  SELECT format('%s.%I cannot become bigint, because %s', col.rel, col.name, cause)
+  SELECT format('%s.%I cannot become %s, because %s', col.rel, col.name, new_type, cause)
     FROM unnest(columns) AS col,
-         @home@._snowid_column_obstacles(col, ARRAY(SELECT object FROM unnest(dependents))) AS cause
+         @home@._snowid_column_obstacles(
+           col, ARRAY(SELECT object FROM unnest(dependents)), new_type) AS cause
   UNION
-  SELECT format('%s depends on a column that must become bigint, and %s', label, problem)
+  SELECT format('%s depends on a column that must become %s, and %s', label, new_type, problem)
     FROM unnest(dependents)
    WHERE problem IS NOT NULL
   UNION
   SELECT format('%s must be refreshed, but reads %s, which is not populated. Refresh that first.',
                 label, used::regclass)
     FROM unnest(dependents), unnest(uses) AS used
-   WHERE refresh IS NOT NULL AND NOT (SELECT relispopulated FROM pg_class WHERE oid = used)
+   WHERE refresh IS NOT NULL AND NOT is_online
+     AND NOT (SELECT relispopulated FROM pg_class WHERE oid = used)
   UNION
   SELECT @home@._snowid_code_obstacles(columns, dependents, named_owners)
   UNION
-  SELECT format('%s would not work with bigint: %s. Change or drop it first.', label, error)
-    FROM @home@._snowid_broken_by_bigint(columns, dependents);
+  SELECT format('%s would not work with %s: %s. Change or drop it first.', label, new_type, error)
+    FROM @home@._snowid_broken_by((columns, new_type, is_online), dependents);
 END;

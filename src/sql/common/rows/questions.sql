@@ -9,6 +9,8 @@ CREATE TYPE @home@._snowid_topic AS ENUM (
   'breaks check',       -- whether a row breaks the constraint `object`
   'default has range',  -- whether the default partition has a row from `low` up to `high`
   'pages are unfilled', -- whether a shadow lacks a value in the pages from `low` up to `high`
+  'no ids',             -- examples of values in `columns[1]` that are not of the type `object`
+  'equal ids',          -- examples of two that are the same in that type
   'trial'               -- whether `object` takes a `sample` that has `id` in its `columns`
 );
 
@@ -96,6 +98,10 @@ BEGIN ATOMIC
                || @home@._snowid_unfilled_rows(
                     asked.relation, asked.low::bigint, asked.high::bigint)
                || ' LIMIT 1'
+             WHEN 'no ids' THEN
+               @home@._snowid_no_ids_query(asked.relation, asked.columns[1], asked.object)
+             WHEN 'equal ids' THEN
+               @home@._snowid_equal_ids_query(asked.relation, asked.columns[1], asked.object)
              WHEN 'trial' THEN @home@._snowid_trial_query(
                asked.relation, asked.columns, asked.object, asked.id, asked.sample)
            END

@@ -6,19 +6,31 @@
 
 CREATE TYPE @home@._snowid_object AS (class oid, object oid);
 
+CREATE TYPE @home@._snowid_type_change AS (
+  columns @home@._snowid_column[],
+  new_type regtype,
+  is_online boolean  -- the columns get shadows first
+);
+
 -- A view may rely on the primary key, to group by it.
-CREATE FUNCTION @home@._snowid_stand_in(relation regclass, widened name[]) RETURNS text STABLE
+CREATE FUNCTION @home@._snowid_stand_in(relation regclass, change @home@._snowid_type_change)
+RETURNS text STABLE
 BEGIN ATOMIC
-  SELECT format('CREATE TABLE pg_temp.%I (%s%s)',
+  SELECT format('CREATE TABLE pg_temp.%I (%s)',
                 (SELECT relname FROM pg_class WHERE oid = relation),
-                string_agg(format('%I %s', attname, CASE
-                                    WHEN attname = ANY (widened) THEN 'bigint'
-                                    ELSE format_type(atttypid, atttypmod)
-                                  END), ', ' ORDER BY attnum),
-                (SELECT ', ' || pg_get_constraintdef(oid)
-                   FROM pg_constraint
-                  WHERE conrelid = relation AND contype = 'p'))
+                concat_ws(', ',
+                  string_agg(format('%I %s', attname, CASE
+                                      WHEN col.name IS NULL THEN format_type(atttypid, atttypmod)
+                                      ELSE (change).new_type::text
+                                    END), ', ' ORDER BY attnum),
+                  CASE WHEN (change).is_online AND count(col.name) > 0 THEN
+                    'snowid_rehearsed_shadow boolean'
+                  END,
+                  (SELECT pg_get_constraintdef(oid)
+                     FROM pg_constraint
+                    WHERE conrelid = relation AND contype = 'p')))
     FROM pg_attribute
+    LEFT JOIN unnest((change).columns) AS col ON (col.rel::oid, col.name) = (attrelid, attname)
    WHERE attrelid = relation AND attnum > 0 AND NOT attisdropped;
 END;
 
@@ -41,6 +53,7 @@ RETURN CASE class
     (SELECT num_nonnulls(indexprs, indpred) > 0
             OR @home@._snowid_access_method_of(object) <> ' USING btree'
             OR EXISTS (SELECT FROM pg_opclass WHERE oid = ANY (indclass) AND NOT opcdefault)
+            OR EXISTS (SELECT FROM @home@._snowid_used_by(class, object, 'pg_collation'))
        FROM pg_index
       WHERE indexrelid = object),
     (SELECT relkind IN ('v', 'm') FROM pg_class WHERE oid = object))
@@ -58,9 +71,12 @@ CREATE FUNCTION @home@._snowid_rehearsal_of(class oid, object oid, columns @home
 RETURNS text STABLE
 RETURN CASE class
   WHEN 'pg_class'::regclass THEN coalesce(
-    (SELECT format('CREATE %s pg_temp.%I AS %s %s',
-                   CASE relkind WHEN 'm' THEN 'TABLE' ELSE 'VIEW' END, relname,
-                   rtrim(pg_get_viewdef(oid), ';'), CASE relkind WHEN 'm' THEN 'WITH NO DATA' END)
+    (SELECT format(CASE relkind
+                     WHEN 'v' THEN 'CREATE VIEW pg_temp.%1$I AS %2$s'
+                     ELSE 'CREATE VIEW pg_temp.%3$I AS %2$s; '
+                          'CREATE TABLE pg_temp.%1$I (LIKE pg_temp.%3$I)'
+                   END,
+                   relname, rtrim(pg_get_viewdef(oid), ';'), @home@._snowid_shadow_name(relname))
        FROM pg_class
       WHERE oid = object AND relkind IN ('v', 'm')),
     (SELECT @home@._snowid_on_stand_in(
@@ -110,19 +126,39 @@ RETURN CASE class
      WHERE oid = object)
 END;
 
--- Stand-ins for the tables, with `columns` as bigint, and then the objects in the order given.
--- A table that another of the same name hides on the path gets no stand-in.
+-- The server prints all columns, the shadow among them, where a definition goes by their positions.
+CREATE FUNCTION @home@._snowid_goes_by_position(rehearsed @home@._snowid_object)
+RETURNS boolean STABLE
+BEGIN ATOMIC
+  SELECT bool_or(strpos(printed, 'snowid_rehearsed_shadow') > 0)
+    FROM (SELECT pg_get_viewdef(copy.oid)
+            FROM pg_class AS real
+            JOIN pg_class AS copy
+              ON copy.relname IN (real.relname, @home@._snowid_shadow_name(real.relname))
+             AND copy.relnamespace = pg_my_temp_schema()
+           WHERE (real.tableoid, real.oid) = ((rehearsed).class, (rehearsed).object)
+          UNION ALL
+          SELECT pg_get_function_sqlbody(copy.oid)
+            FROM pg_proc AS real
+            JOIN pg_proc AS copy
+              ON (copy.proname, copy.pronamespace) = (real.proname, pg_my_temp_schema())
+           WHERE (real.tableoid, real.oid) = ((rehearsed).class, (rehearsed).object)
+         ) AS copies (printed);
+END;
+
+-- Stand-ins for the tables as they will be, and then the objects in the order given. A table that
+-- another of the same name hides on the path gets no stand-in.
 CREATE FUNCTION @home@._snowid_rehearsal_script(
-  tables regclass[], objects @home@._snowid_object[], columns @home@._snowid_column[], path text)
+  tables regclass[], objects @home@._snowid_object[], change @home@._snowid_type_change, path text)
 RETURNS TABLE (place bigint, statement text) SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
   SELECT set_config('search_path', path, true);
 
-  SELECT 0, @home@._snowid_stand_in(tab, ARRAY(SELECT name FROM unnest(columns) WHERE rel = tab))
+  SELECT 0, @home@._snowid_stand_in(tab, change)
     FROM unnest(tables) AS tab
    WHERE pg_table_is_visible(tab)
   UNION ALL
-  SELECT place, @home@._snowid_rehearsal_of(class, object, columns)
+  SELECT place, @home@._snowid_rehearsal_of(class, object, (change).columns)
     FROM unnest(objects) WITH ORDINALITY AS listed (class, object, place)
    WHERE @home@._snowid_code_in_parsing(class, object) IS NULL
    ORDER BY 1;
@@ -130,17 +166,19 @@ END;
 
 -- Gives each object's error, or NULL.
 CREATE FUNCTION @home@._snowid_rehearse(
-  tables regclass[], objects @home@._snowid_object[], columns @home@._snowid_column[], path text)
+  tables regclass[], objects @home@._snowid_object[], change @home@._snowid_type_change, path text)
 RETURNS text[]
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET client_min_messages = error AS $$
 DECLARE
+  home CONSTANT text := @home_name@;
   errors text[] := array_fill(NULL::text, ARRAY[cardinality(objects)]);
   place bigint;
   statement text;
+  goes_by_position boolean;
 BEGIN
   FOR place, statement IN
-    EXECUTE format('SELECT * FROM %s._snowid_rehearsal_script($1, $2, $3, $4)', @home_name@)
-    USING tables, objects, columns, path
+    EXECUTE format('SELECT * FROM %s._snowid_rehearsal_script($1, $2, $3, $4)', home)
+    USING tables, objects, change, path
   LOOP
     CONTINUE WHEN statement IS NULL;
     BEGIN
@@ -150,6 +188,12 @@ BEGIN
     EXCEPTION WHEN OTHERS THEN
       IF place > 0 THEN errors[place] := SQLERRM; END IF;
     END;
+    CONTINUE WHEN place = 0 OR NOT change.is_online;
+    EXECUTE format('SELECT %s._snowid_goes_by_position($1)', home)
+       INTO goes_by_position USING objects[place];
+    IF goes_by_position THEN
+      errors[place] := 'it takes columns by their position, which the swap changes';
+    END IF;
   END LOOP;
   RAISE SQLSTATE 'SNOWD';
 EXCEPTION WHEN SQLSTATE 'SNOWD' THEN

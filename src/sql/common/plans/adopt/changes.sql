@@ -17,7 +17,7 @@ BEGIN ATOMIC
            format('ALTER TABLE %s ALTER COLUMN %I DROP IDENTITY', (key).rel, (key).name),
            'ACCESS EXCLUSIVE',
            -- The second part allows for rows that come between this plan and its run.
-           undo => @home@._snowid_script(@home@._snowid_identity((key).rel, (key).name, false),
+           undo => @home@._snowid_script(@home@._snowid_identity((key).rel, (key).name),
                                          @home@._snowid_catch_up(key)),
            note => concat_ws(' ',
              format('Drops the sequence %s.', (key).sequence),

@@ -161,6 +161,8 @@ BEGIN ATOMIC
              format('ANALYZE %s', coalesce(pg_partition_root(rel), rel)))
       FROM found, unnest(@home@._snowid_narrow_holders(keys))
     UNION ALL
+    SELECT 3, 0, @home@._snowid_recompiling(@home@._snowid_narrow_holders(keys)) FROM found
+    UNION ALL
     SELECT 4, 0, @home@._snowid_notice(
              format('%s %s', (adoption).subject, CASE
                       WHEN (adoption).columns = '{}' THEN 'has no key to adopt'

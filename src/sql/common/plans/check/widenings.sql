@@ -10,7 +10,7 @@ BEGIN ATOMIC
            WHERE conname LIKE '%\_snowid\_%') AS tables (rel),
          @home@._snowid_shadows(rel)
   UNION ALL
-  SELECT 'warning', rel::text,
+  SELECT DISTINCT 'warning', rel::text,
          format('Its widening is half done: constraint %I is not validated yet.', name),
          format('CALL %s.snowid_widen_validate(%L, %L);', @home@._snowid_home(), rel, name)
     FROM @home@._snowid_unvalidated();

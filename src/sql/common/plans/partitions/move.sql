@@ -94,7 +94,7 @@ BEGIN ATOMIC
           UNION ALL
           SELECT format('process %s has an older snapshot, which would miss the moved rows. Try '
                         'again when its transaction has ended.', process)
-            FROM @home@._snowid_lasting_snapshot() AS process
+            FROM @home@._snowid_lasting_snapshot('2 s') AS process
            WHERE waits_for_snapshots AND process IS NOT NULL));
 END;
 

@@ -1,30 +1,48 @@
 -- The steps that make the shadows and fill them.
 
+CREATE TYPE @home@._snowid_shadowing AS (rel regclass, names name[], new_type regtype);
+
+-- The trigger's body. If the column is renamed meanwhile, the check leads to its new name.
+CREATE FUNCTION @home@._snowid_copying(name name, shadow name, new_type regtype) RETURNS text STABLE
+RETURN format($body$BEGIN
+  NEW.%1$I := %2$s;
+  RETURN NEW;
+EXCEPTION WHEN undefined_column THEN
+  EXECUTE (SELECT pg_catalog.format(%3$L, attname)
+             FROM pg_catalog.pg_constraint
+             JOIN pg_catalog.pg_attribute ON attrelid = conrelid AND attnum = ANY (conkey)
+            WHERE conrelid = TG_RELID AND conname = %1$L AND attname <> conname)
+     INTO NEW.%1$I USING NEW;
+  RETURN NEW;
+END$body$, shadow, @home@._snowid_conversion(format('NEW.%I', name), new_type),
+  'SELECT ' || @home@._snowid_conversion('($1).%I', new_type));
+
 -- The trigger's name sorts after those of the table's own, which may change the column. It fires on
 -- a subscriber too.
-CREATE FUNCTION @home@._snowid_shadow_steps(columns @home@._snowid_column[])
+CREATE FUNCTION @home@._snowid_shadow_steps(wanted @home@._snowid_shadowing)
 RETURNS SETOF @home@._snowid_step STABLE
 BEGIN ATOMIC
   SELECT @home@._snowid_change(@home@._snowid_script(
-           format('ALTER TABLE %1$s ADD COLUMN %2$I bigint, '
-                  'ADD CONSTRAINT %2$I CHECK (%3$s %2$I IS NOT DISTINCT FROM %4$I) NOT VALID',
-                  col.rel, shadow,
-                  CASE WHEN attnotnull THEN format('%I IS NOT NULL AND', shadow) END, attname),
+           format('ALTER TABLE %1$s ADD COLUMN %2$I %3$s, '
+                  'ADD CONSTRAINT %2$I CHECK (%4$s %2$I IS NOT DISTINCT FROM %5$s) NOT VALID',
+                  rel, shadow, new_type,
+                  CASE WHEN attnotnull THEN format('%I IS NOT NULL AND', shadow) END,
+                  @home@._snowid_conversion(quote_ident(attname), new_type)),
            format('CREATE FUNCTION %s RETURNS trigger LANGUAGE plpgsql AS %L',
-                  copier, format('BEGIN NEW.%I := NEW.%I; RETURN NEW; END', shadow, attname)),
+                  copier, @home@._snowid_copying(attname, shadow, new_type)),
            format('ALTER FUNCTION %s OWNER TO %s', copier, relowner::regrole),
            format('CREATE TRIGGER %I BEFORE INSERT OR UPDATE ON %s FOR EACH ROW '
-                  'EXECUTE FUNCTION %s', '~' || shadow, col.rel, copier),
-           format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I', col.rel, '~' || shadow)))
-    FROM unnest(columns) AS col
-    JOIN pg_class ON oid = col.rel
-    JOIN pg_attribute ON (attrelid, attname) = (col.rel, col.name),
+                  'EXECUTE FUNCTION %s', '~' || shadow, rel, copier),
+           format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I', rel, '~' || shadow)))
+    FROM unnest(ARRAY[wanted])
+    JOIN pg_class ON oid = rel
+    JOIN pg_attribute ON attrelid = rel AND attname = ANY (names) AND attnum > 0,
          @home@._snowid_shadow_name(attname) AS shadow,
          format('%s.%I()', relnamespace::regnamespace, @home@._snowid_shadow_name(relname, attname))
            AS copier
-   WHERE @home@._snowid_is_narrow(atttypid)
-     AND attname NOT IN (SELECT name FROM @home@._snowid_shadows(col.rel))
-   ORDER BY attrelid, attnum;
+   WHERE @home@._snowid_converts((@home@.snowid_key_info(rel, attname)).type, new_type)
+     AND attname NOT IN (SELECT name FROM @home@._snowid_shadows(rel))
+   ORDER BY attnum;
 END;
 
 -- What keeps a table's triggers and rules out of an update, and the lock that this takes.
@@ -32,11 +50,13 @@ CREATE FUNCTION @home@._snowid_quiet_update(
   relation regclass, OUT pausing text, OUT resuming text, OUT lock text)
 STABLE SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
-  SELECT format('ALTER TABLE %s ', relation) || string_agg(effect.pausing, ', '),
+  SELECT @home@._snowid_script(
+           format('ALTER TABLE %s ', relation) || string_agg(effect.pausing, ', '),
+           @home@._snowid_muting(relation)),
          format('ALTER TABLE %s ', relation) || string_agg(effect.resuming, ', '),
          min(effect.lock)
     FROM @home@._snowid_side_effects(relation) AS effect
-   WHERE on_update;
+   WHERE on_update AND NOT (is_trigger AND @home@._snowid_muting(relation) IS NOT NULL);
 END;
 
 CREATE TYPE @home@._snowid_batch AS (rel regclass, first_page bigint, end_page bigint);
@@ -54,7 +74,8 @@ BEGIN ATOMIC
     FROM @home@._snowid_quiet_update((batch).rel),
          @home@._snowid_unfilled_rows((batch).rel, (batch).first_page, (batch).end_page)
            AS condition,
-         (SELECT string_agg(format('%I = %I', shadow, name), ', ')
+         (SELECT string_agg(format('%I = %s', shadow,
+                                   @home@._snowid_conversion(quote_ident(name), new_type)), ', ')
             FROM @home@._snowid_shadows((batch).rel)) AS shadows (copying)
    WHERE condition IS NOT NULL;
 END;

@@ -1,0 +1,25 @@
+-- The changes of type that we make: an integer to bigint, and text to a type of ID.
+
+CREATE FUNCTION @home@._snowid_id_type_name(type regtype) RETURNS text STABLE
+RETURN CASE type
+  WHEN 'uuid'::regtype THEN 'uuid'
+  WHEN pg_typeof(NULL::@home@.ulid) THEN 'ulid'
+  WHEN pg_typeof(NULL::@home@.ksuid) THEN 'ksuid'
+END;
+
+CREATE FUNCTION @home@._snowid_converts(old_type regtype, new_type regtype) RETURNS boolean STABLE
+RETURN CASE
+  WHEN new_type = 'bigint'::regtype THEN @home@._snowid_is_narrow(old_type)
+  ELSE @home@._snowid_id_type_name(new_type) IS NOT NULL
+   AND old_type IN ('text'::regtype, 'varchar'::regtype, 'bpchar'::regtype)
+END;
+
+-- An expression's value in the new type, as SQL that holds under any search path.
+CREATE FUNCTION @home@._snowid_conversion(expression text, new_type regtype) RETURNS text
+STABLE STRICT
+RETURN format(CASE @home@._snowid_id_type_name(new_type)
+                WHEN 'uuid' THEN '(%s)::pg_catalog.text::pg_catalog.uuid'
+                WHEN 'ulid' THEN '%2$s.ulid_from_text((%1$s)::pg_catalog.text)::%2$s.ulid'
+                WHEN 'ksuid' THEN '(%s)::pg_catalog.text::%s.ksuid'
+                ELSE '%s'
+              END, expression, @home@._snowid_home());
