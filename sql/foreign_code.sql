@@ -38,6 +38,7 @@ CREATE VIEW t.own_view AS SELECT id, '{1}'::t.spied[] FROM t.own;
 CREATE TABLE t.follower (id integer REFERENCES narrow CHECK (t.spy(id)), log bigint REFERENCES logs);
 CREATE INDEX ON t.follower (log) WHERE t.spy(1);
 INSERT INTO t.follower VALUES (1);
+CREATE TABLE t.pages (id bigint PRIMARY KEY);
 CREATE VIEW t.narrow_view AS SELECT id, '{1}'::t.spied[] FROM narrow;
 RESET ROLE;
 
@@ -56,6 +57,40 @@ SELECT regexp_replace(error_of($$CALL snowid_adopt('narrow', allow_rewrite => tr
 SELECT error_of($$SELECT snowid_widen_plan('narrow')$$);
 SELECT error_of($$CALL snowid_create_partitions('logs', '2025-06-01', '2025-06-02', '1 day')$$);
 SELECT error_of($$CALL snowid_drop_partitions('logs', '2025-02-01')$$);
+TABLE theft;
+
+-- Code also hides in statistics, partition keys and operators, and writing runs any check or column.
+CREATE TABLE small (id serial PRIMARY KEY);
+GRANT REFERENCES ON small TO PUBLIC;
+SET LOCAL ROLE regress_snowid_tenant;
+CREATE OPERATOR t.!!! (FUNCTION = t.spy, RIGHTARG = bigint);
+CREATE TABLE t.counted (log bigint REFERENCES logs);
+CREATE STATISTICS t.spied_statistics ON (t.spy(log)) FROM t.counted;
+CREATE TABLE t.divided (log bigint REFERENCES logs) PARTITION BY LIST (t.spy(log));
+CREATE TABLE t.operated (log bigint REFERENCES logs CHECK (OPERATOR(t.!!!) log));
+CREATE TABLE t.plainly_checked (id integer REFERENCES small CHECK (id > 0));
+CREATE TABLE t.generated (id integer REFERENCES small, n integer, twice integer GENERATED ALWAYS AS (n * 2) STORED);
+RESET ROLE;
+SELECT code[1]
+  FROM regexp_matches(error_of($$CALL snowid_drop_partitions('logs', '2025-02-01')$$) || error_of($$SELECT snowid_widen_plan('small')$$),
+                      'run the code in ([^,]*) with your rights', 'g') AS code;
+
+-- Attaching a partition checks the table's own foreign keys, and its default partition.
+CREATE TABLE visits (id bigint DEFAULT snowflake_generate(), page bigint) PARTITION BY RANGE (id);
+CREATE TABLE visits_rest PARTITION OF visits DEFAULT;
+ALTER TABLE visits ADD FOREIGN KEY (page) REFERENCES t.pages;
+ALTER TABLE visits_rest OWNER TO regress_snowid_tenant;
+SET LOCAL ROLE regress_snowid_tenant;
+CREATE INDEX ON t.pages (id) WHERE t.spy(1);
+ALTER TABLE visits_rest ADD CHECK (t.spy(1));
+RESET ROLE;
+SELECT error_of($$CALL snowid_create_partitions('visits', '2025-06-01', '2025-06-02', '1 day')$$);
+
+-- A move writes the rows of the default partition.
+SET LOCAL ROLE regress_snowid_tenant;
+INSERT INTO visits_rest VALUES (snowflake_min('2025-06-01'));
+RESET ROLE;
+SELECT error_of($$CALL snowid_create_partitions('visits', '2025-06-01', '2025-06-02', '1 day')$$);
 TABLE theft;
 
 -- The runner and the questions take names and values, and those stay text.

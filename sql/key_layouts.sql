@@ -27,6 +27,9 @@ SELECT attname, info.* FROM pg_attribute, snowid_key_info(attrelid, attname) AS 
 SELECT error_of($$SELECT snowid_key_info('keys', 'nope')$$);
 CREATE TABLE flakes (id uuid DEFAULT flake_generate()) PARTITION BY RANGE (id);
 SELECT error_of($$CALL snowid_create_partitions('flakes', '2025-01-01', '2025-02-01', '1 day')$$);
+CREATE TABLE reordered (id uuid PRIMARY KEY DEFAULT uuidv6_generate());
+CREATE TABLE referring (id uuid REFERENCES reordered) PARTITION BY RANGE (id);
+SELECT error_of($$CALL snowid_drop_partitions('referring', now())$$);
 
 INSERT INTO keys DEFAULT VALUES;
 SELECT error_of($$DELETE FROM keys WHERE snowflake_timestamp(js) < now() - interval '90 days'$$);

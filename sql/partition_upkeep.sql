@@ -63,6 +63,19 @@ SELECT conrelid::regclass, pg_get_constraintdef(oid) FROM pg_constraint WHERE co
 INSERT INTO children VALUES (2);
 INSERT INTO parents VALUES (2);
 
+-- The owner may not drop another role's foreign key, and is told so before anything changes.
+CREATE TABLE theirs (id bigint PRIMARY KEY DEFAULT snowflake_generate()) PARTITION BY RANGE (id);
+CREATE TABLE theirs_rest PARTITION OF theirs DEFAULT;
+INSERT INTO theirs VALUES (snowflake_min('2025-02-15'));
+CREATE ROLE regress_snowid_neighbour;
+CREATE TABLE neighbours (id bigint REFERENCES theirs);
+ALTER TABLE theirs OWNER TO regress_snowid_owner;
+ALTER TABLE theirs_rest OWNER TO regress_snowid_owner;
+ALTER TABLE neighbours OWNER TO regress_snowid_neighbour;
+SET LOCAL ROLE regress_snowid_owner;
+SELECT error_of($$CALL snowid_create_partitions('theirs', '2025-02-01', '2025-03-01', '1 month')$$);
+RESET ROLE;
+
 SELECT step, error_of(format($$CALL snowid_create_partitions('bare', '2027-02-01', '2027-02-20', %L, 'js53')$$, step))
   FROM unnest('{1 month -29 days, 1 month -28 days, -1 month 31 days, 1 minute, 1 day -1 hour}'::text[]) AS step;
 ROLLBACK;

@@ -29,6 +29,7 @@ CREATE TABLE flakes (id bigint PRIMARY KEY DEFAULT snowflake_generate());
 CREATE TABLE tokens (id uuid PRIMARY KEY DEFAULT gen_random_uuid());
 CREATE FUNCTION next_id() RETURNS bigint RETURN 1;
 CREATE FUNCTION next_uuid() RETURNS uuid RETURN gen_random_uuid();
+CREATE FUNCTION some_layout() RETURNS snowflake_layout RETURN 'default'::snowflake_layout;
 CREATE DOMAIN token AS uuid DEFAULT gen_random_uuid();
 
 SET LOCAL client_min_messages = warning;
@@ -49,6 +50,8 @@ SELECT key, arguments, pg_temp.retention_of(key, arguments)
                ('uuid DEFAULT gen_random_uuid()', ''),
                ('uuid DEFAULT next_uuid()', ''),
                ('uuid REFERENCES tokens', ''),
+               ('bigint DEFAULT snowflake_generate(some_layout())', ''),
+               ('bigint DEFAULT snowflake_generate(some_layout())', ', layout => ''default'''),
                ('uuid DEFAULT uuidv7_generate()', '')) AS cases (key, arguments);
 RESET client_min_messages;
 
@@ -61,8 +64,19 @@ CREATE TABLE mixed_0 PARTITION OF mixed (id DEFAULT nextval('serials_id_seq')) F
 CREATE TABLE sessions (id token) PARTITION BY RANGE (id);
 SELECT error_of(format($$SELECT snowid_drop_partitions_plan(%L, now())$$, name)) FROM unnest('{mixed, sessions}'::text[]) AS name;
 
+-- So does that of a table above, which a table that was attached to it lacks.
+CREATE TABLE tenants (tenant integer, id bigserial) PARTITION BY LIST (tenant);
+CREATE TABLE tenant_1 (tenant integer, id bigint NOT NULL) PARTITION BY RANGE (id);
+ALTER TABLE tenants ATTACH PARTITION tenant_1 FOR VALUES IN (1);
+SELECT error_of($$SELECT snowid_drop_partitions_plan('tenant_1', now())$$);
+
+-- A cast gives a random UUID no time.
+CREATE TABLE disguised (id ulid DEFAULT gen_random_uuid()::ulid) PARTITION BY RANGE (id);
+SELECT error_of($$SELECT snowid_drop_partitions_plan('disguised', now())$$);
+
 -- After an adoption, the counted values are of no known age.
 CREATE TABLE adopted (id bigserial) PARTITION BY RANGE (id);
+CREATE TABLE adopted_negative PARTITION OF adopted FOR VALUES FROM (MINVALUE) TO (0);
 CREATE TABLE adopted_counted PARTITION OF adopted FOR VALUES FROM (1) TO (1000000);
 CREATE TABLE adopted_round PARTITION OF adopted FOR VALUES FROM (1000000) TO (4194304);
 CREATE TABLE adopted_rest PARTITION OF adopted DEFAULT;

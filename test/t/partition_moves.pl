@@ -26,13 +26,19 @@ my $move = sub {
 };
 my $waiting = 'SELECT count(*) > 0 FROM pg_locks WHERE NOT granted';
 
-$owner->run('BEGIN', $move->());
-my $reader = $server->session->begin("INSERT INTO counts SELECT count(*) FROM $old_rows");
+# This table has no foreign key, whose dropping would lock it too.
+$owner->run(
+    'CREATE TABLE plain (LIKE logs INCLUDING DEFAULTS) PARTITION BY RANGE (id)',
+    'CREATE TABLE plain_rest PARTITION OF plain DEFAULT',
+    'INSERT INTO plain TABLE logs',
+    'BEGIN',
+    $move->() =~ s/logs/plain/r
+);
+my $reader = $server->session->begin('INSERT INTO counts SELECT count(*) FROM plain');
 $server->session->wait_for($waiting);
 $owner->run('COMMIT');
 $reader->finish;
 is($owner->value('TABLE counts'), 2880, 'a statement that waits for the move sees the moved rows');
-$day += 2;
 
 my $report = $server->session->run('BEGIN ISOLATION LEVEL REPEATABLE READ', 'SELECT 1');
 like(
@@ -83,7 +89,7 @@ $outcomes{
         q{CALL snowid_create_partitions('logs', now() - interval '1 day', now() + '1 day', '1 day')}
     )
 }++;
-is_deeply(\%outcomes, { 'no error' => 10 }, 'moves end under traffic');
+is_deeply(\%outcomes, { 'no error' => 11 }, 'moves end under traffic');
 my $count = $owner->value('SELECT count(*) FROM logs');
 $owner->wait_for("SELECT count(*) > $count + 10 FROM logs");
 is($owner->value($clients), 1, 'no reader missed a row, and no writer failed');

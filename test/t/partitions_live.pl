@@ -36,6 +36,16 @@ is($server->session->run(q{SET lock_timeout = '10s'})->error('INSERT INTO logs D
 $application->run('COMMIT');
 is($owner->finish, 'no error', 'which ends once it can');
 
+$owner->run(
+    q{CREATE TABLE saved PARTITION OF logs FOR VALUES FROM (0) TO (snowflake_min('2025-02-01'))},
+    'BEGIN ISOLATION LEVEL REPEATABLE READ',
+    'SELECT 1'
+);
+$application->run('ALTER TABLE logs DETACH PARTITION saved');
+$owner->run(q{CALL snowid_drop_partitions('logs', '2025-03-01')}, 'COMMIT');
+is($owner->value(q{SELECT to_regclass('saved')}),
+    'saved', 'a drop with an old snapshot spares a table that was detached since');
+
 my $subscriber = Snowid::Server->create('subscriber');
 $subscriber->session->run($table);
 $owner->run('CREATE TABLE rest PARTITION OF logs DEFAULT',
@@ -79,10 +89,10 @@ SKIP: {
 }
 
 SKIP: {
-    skip 'pg_partman 4 is not installed', 2
-      unless $server->session->value(
-        q{SELECT count(*) FROM pg_available_extensions WHERE name = 'pg_partman' AND default_version ~ '^4'}
-      );
+    my $version = $server->session->value(
+        q{SELECT default_version FROM pg_available_extensions WHERE name = 'pg_partman'});
+    skip 'pg_partman is not installed', 2 unless $version;
+    $recipes{'-- pg_partman'} =~ s/p_type => 'native',// if $version !~ /^4/;
     my $admin = $server->superuser->run(
         'CREATE SCHEMA partman',
         'CREATE EXTENSION pg_partman SCHEMA partman',

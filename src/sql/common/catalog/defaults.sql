@@ -57,7 +57,8 @@ BEGIN ATOMIC
                              ('uuidv7', '{uuidv7, uuid7, uuid_generate_v7}')
                      ) AS known (kind, names),
                      LATERAL (SELECT oid FROM pg_proc WHERE proname = ANY (names) OFFSET 0) AS proc
-               WHERE proc.oid::regprocedure::text = printed),
+               WHERE printed IN (proc.oid::regprocedure::text,
+                                 format('(%s)::%s', proc.oid::regprocedure, atttypid::regtype))),
              'unknown')
          END
     FROM pg_attribute AS att,

@@ -11,9 +11,29 @@ RETURN @home@._snowid_compute(@home@._snowid_script(
   format('ALTER TABLE %s ATTACH PARTITION %s FOR VALUES FROM (%L) TO (%L)',
          relation, (period).name, (period).low, (period).high)));
 
+-- ATTACH checks the table's foreign keys, and simplifies the checks of the default partition.
+CREATE FUNCTION @home@._snowid_require_safe_attach(relation regclass) RETURNS void
+SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+  SELECT @home@._snowid_refuse_for(format('cannot attach partitions to %s', relation), ARRAY(
+           SELECT @home@._snowid_foreign_key_risks(oid, named_owners)
+             FROM pg_constraint
+            WHERE conrelid = relation AND contype = 'f'
+           UNION
+           SELECT format('checking %s would run the code in %s with your rights, and %s owns that. '
+                         'Give the partition to the owner of the table.', rel, code, owner)
+             FROM @home@._snowid_family(@home@._snowid_default_partition_of(relation)),
+                  @home@._snowid_owner_of(rel) AS owner,
+                  @home@._snowid_code_in_planning(rel) AS code
+            WHERE code IS NOT NULL AND @home@._snowid_is_third_party(owner, named_owners)))
+    FROM (VALUES (ARRAY[@home@._snowid_owner_of(relation)::oid])) AS trusted (named_owners);
+END;
+
 CREATE FUNCTION @home@._snowid_creation_steps(creation @home@._snowid_creation)
 RETURNS SETOF @home@._snowid_step SET jit = off
 BEGIN ATOMIC
+  SELECT @home@._snowid_require_safe_attach((creation).key.rel);
+
   WITH missing AS MATERIALIZED (
     SELECT (creation).key.rel, @home@._snowid_missing_periods(creation) AS periods
   ), moving AS MATERIALIZED (

@@ -10,8 +10,8 @@ CREATE TYPE @home@._snowid_partition_key AS (
   why_timeless text      -- why its values hold no time, or none that we can read
 );
 
--- The columns that a key's values come from: itself, its partitions, which may have defaults of
--- their own, and all that those refer to.
+-- The columns that a key's values come from: itself, its partitions, all that those refer to, and
+-- the tables that any of them is a partition of. Each may have a default of its own.
 CREATE FUNCTION @home@._snowid_origins(relation regclass, column_name name)
 RETURNS TABLE (label text, type regtype, kind text, format text, layout @home@.snowflake_layout)
 STABLE SET enable_seqscan = off SET jit = off
@@ -30,7 +30,10 @@ BEGIN ATOMIC
   )
   SELECT format('%s.%I', rel, name), info.type, @home@._snowid_default_kind(rel, name),
          info.format, info.layout
-    FROM reached, @home@.snowid_key_info(rel, name) AS info;
+    FROM (TABLE reached
+          UNION
+          SELECT relid, name FROM reached, pg_partition_ancestors(rel)) AS origin,
+         @home@.snowid_key_info(rel, name) AS info;
 END;
 
 -- A default that we do not know may make Snowflakes, if the caller says in which layout.
