@@ -28,7 +28,8 @@ BEGIN ATOMIC
 END;
 
 -- A batch that takes long holds its rows for long, and a slow commit shows that the disk is behind
--- for everyone. After either, the backfill rests for as long, and goes on with half the pages.
+-- for everyone. After either, the backfill rests for as long, and goes on with half the pages, down
+-- to an eighth: below that, a batch's planning would cost more than its rows.
 --
 -- A procedure that commits can have no SET clause, so it sets its path anew in each transaction.
 CREATE PROCEDURE @home@.snowid_widen_backfill(relation regclass, batch_size integer, pause interval)
@@ -68,7 +69,7 @@ BEGIN
 
     took := clock_timestamp() - started_at;
     IF took > interval '100 ms' THEN
-      batch_pages := greatest(batch_pages / 2, 1);
+      batch_pages := greatest(batch_pages / 2, most_pages / 8, 1);
       PERFORM pg_sleep_for(least(took, '1 s'));
     ELSE
       batch_pages := least(batch_pages * 2, most_pages);
