@@ -14,6 +14,7 @@ $(SCRIPT_GOALS):
 .PHONY: portable
 portable:
 	$(SOURCE)/scripts/portable > snowid-portable.sql
+	$(SOURCE)/scripts/portable tle > snowid-tle.sql
 
 # Other goals on the same command line, as in "make clean test".
 $(filter-out portable $(SCRIPT_GOALS),$(MAKECMDGOALS)):
@@ -33,7 +34,7 @@ DATA = $(call from_source,src/sql/released/snowid--*)
 DATA_built = snowid--$(EXTVERSION).sql $(UPDATES)
 REGRESS = $(basename $(notdir $(call from_source,sql/*.sql)))
 REGRESS_OPTS = --inputdir=$(SOURCE) --load-extension=snowid --encoding=UTF8
-EXTRA_CLEAN = build snowid-portable.sql
+EXTRA_CLEAN = build snowid-portable.sql snowid-tle.sql
 .DELETE_ON_ERROR:
 
 # No exceptions and no RTTI, so the library needs no C++ run time.

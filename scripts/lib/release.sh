@@ -18,5 +18,6 @@ lay_out_release() {
     debian docs expected scripts sql src test |
     tar -xf - -C "$OUTPUT/$RELEASE"
   "$ROOT/scripts/portable" >"$OUTPUT/$RELEASE/snowid-portable.sql"
+  "$ROOT/scripts/portable" tle >"$OUTPUT/$RELEASE/snowid-tle.sql"
   sed "s/@VERSION@/$VERSION/" "$ROOT/META.json.in" >"$OUTPUT/$RELEASE/META.json"
 }

@@ -115,7 +115,7 @@ run_tap_tests() {
   "$ROOT/scripts/portable" >snowid-portable.sql
   build_tap_helpers
   copy_to_sandbox test/t test/lib test/clients test/releases src/sql/released docs \
-    README.md CHANGELOG.md SECURITY.md
+    scripts/move scripts/lib/dump_entries.sql README.md CHANGELOG.md SECURITY.md
   rm -rf tmp_check log tap.counts
   local status=0 passed=0 failed=0
   (($#)) || set -- test/t/*.pl

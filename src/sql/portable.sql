@@ -17,6 +17,8 @@
 \i each_comparison templates/domain_operator.sql.in ulid ulid uuid
 \i each_comparison templates/domain_operator.sql.in ulid uuid ulid
 \i each_comparison templates/domain_operator.sql.in ksuid
+\i portable/own_objects.sql
 \i portable/dumps.sql
+\i portable/uninstall.sql
 \i portable/key_info.sql
 \i common/routines.sql

@@ -211,10 +211,14 @@ def portable(session, report):
         report.figures("The portable edition: inserting a million rows", results)
         speed = ratio(results["ms"], SERIAL, "portable Snowflake")
         report.target(
-            "Portable edition, bulk insert: speed over `bigserial`", speed, "x", at_least=0.6
+            "Portable edition, bulk insert: speed over `bigserial`", speed, "x", at_least=0.75
         )
         for clients in 1, 8, 64:
             title = f"The portable edition: single rows, {clients} client{'s' * (clients > 1)}"
-            report.figures(
-                title, in_turn(title, 3, keys, lambda key: single_rows_trial(plain, key, clients))
+            rounds = 9 if clients == 64 else 3
+            results = in_turn(
+                title, rounds, keys, lambda key: single_rows_trial(plain, key, clients)
             )
+            report.figures(title, results)
+        speed = ratio(results["rows/s"], "portable Snowflake", SERIAL)
+        report.target(f"{title}: speed over `bigserial`", speed, "x", at_least=0.8)

@@ -8,6 +8,7 @@ use Snowid::Server;
 use Test::More;
 
 my $server = Snowid::Server->create('main');
+$server->superuser->run('CREATE ROLE anon', 'CREATE ROLE authenticated');
 my $clients = join q{},
   map { slurp_file($_) =~ s/^\s+//mgr }
   glob 'test/clients/{,shop/,shop/migrations/}*.{py,js,java,rb,prisma}';
@@ -24,8 +25,9 @@ sub leads_somewhere {
 for my $page ('README.md', 'CHANGELOG.md', 'SECURITY.md', glob 'docs/*.md') {
     my $text = slurp_file($page);
     my $database = lc $page =~ s/\W/_/gr;
-    $server->session->run("CREATE DATABASE $database");
-    $server->session(database => $database)->run('CREATE EXTENSION snowid') if $page ne 'README.md';
+    $page eq 'README.md'
+      ? $server->session->run("CREATE DATABASE $database")
+      : $server->add_database($database, $page eq 'docs/portable.md' ? 'portable' : 'extension');
 
     while ($text =~ /^```sql\n(.*?)^```\n(?:\n```text\n(.*?)^```)?/msg) {
         my ($statements, $shown) = ($1, $2);

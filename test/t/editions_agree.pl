@@ -63,6 +63,8 @@ my %make = (
         one_of(0, -1, '9223372036854775807', map { drawn($_, 0 .. 9) } 5, 12, 16, 18, 18)
           . '::bigint';
     },
+    relation => sub { one_of(qw('keys' 'keys' 'shown' 'keys_by_id' 0)) . '::regclass' },
+    column => sub { one_of(qw('id' 'ulid' 'Short' 'short' 'plain' 'list' 'gone' 'ctid' '')) },
     small => sub { one_of(0, 0, 1, 3, 15, 255, 1024, -1) },
     time => sub {
         one_of(
@@ -98,12 +100,30 @@ my %make = (
     },
     ksuid => sub { q{'} . drawn(one_of(27, 27, 27, 26), @base62) . q{'::ksuid} },
     short => sub { typed(one_of(0, 0, 'A') . drawn(one_of(10, 10, 8), @base62)) },
-    prefix => sub { typed(one_of(qw(user api_key a), 'x' x 63)) },
+    prefix => sub { one_of(q{'user'}, typed(one_of(qw(user api_key a), 'x' x 63))) },
     typeid =>
       sub { typed(one_of(q{}, 'user_', 'api_key_') . one_of(0, 7, 8) . lc drawn(25, @base32)) },
 );
 
+my %null_of =
+  (id => 'bigint', time => 'timestamptz', uuid => 'uuid', ulid => 'text', ksuid => 'ksuid');
+
+sub argument {
+    my ($kind) = @_;
+    return $make{$kind}->() if rand > 0.02;
+    return join '::', 'NULL', $null_of{$kind} // ();
+}
+
+$_->run(<<'SQL') for $native, $portable;
+CREATE TABLE keys (id snowflake DEFAULT snowflake_generate(), ulid ulid DEFAULT ulid_generate(), gone integer,
+                   "Short" text DEFAULT shortid_generate('js53'), plain integer, list ksuid[]);
+ALTER TABLE keys DROP gone;
+CREATE INDEX keys_by_id ON keys (id);
+CREATE VIEW shown AS TABLE keys
+SQL
+
 for my $call (
+    '(SELECT (type, format, snowflake_max(now(), layout) > 1e17) FROM snowid_key_info(<relation>, <column>))',
     'snowflake_decode(<id>)',
     'snowflake_decode(<id>, <layout>)',
     'snowflake_timestamp(<id>, <layout>)',
@@ -142,12 +162,15 @@ for my $call (
 {
     my (@differing, %outcomes);
     for (1 .. 150) {
-        my $query = 'SELECT (' . $call =~ s/<(\w+)>/$make{$1}->()/ger . ')::text';
+        my $query = 'SELECT (' . $call =~ s/<(\w+)>/argument($1)/ger . ')::text';
         my ($theirs, $ours) = map {
             eval { $_->value($query) }
               // 'error '
               . $_->handle->state
         } $native, $portable;
+
+        # As the manual's table says, a domain checks a literal only if it is evaluated.
+        next if $query =~ /NULL/ && "$theirs, $ours" eq 'error 22P02, NULL';
         push @differing, "$query: $theirs, but $ours" if $theirs ne $ours;
         $outcomes{$theirs} = 1 if $theirs !~ /^error/;
     }
@@ -170,8 +193,24 @@ is_deeply(
           grep { !$in_native{s/\b([ab]) (?=[uk])//gr} }
           @{ $portable->handle->selectcol_arrayref($signatures) }
     ],
-    [qw(ksuid_send snowid_portable_entries snowid_set_worker_id ulid_send)],
+    [qw(ksuid_send snowid_portable_entries snowid_set_worker_id snowid_uninstall ulid_send)],
     'the other public functions have the same arguments and results'
+);
+
+my $names = <<'SQL';
+SELECT proname FROM pg_proc WHERE pronamespace = 'public'::regnamespace AND NOT proname ^@ '_snowid_'
+UNION SELECT viewname FROM pg_views WHERE schemaname = 'public' AND NOT viewname ^@ '_snowid_'
+SQL
+my %in_portable = map { $_ => 1 } @{ $portable->handle->selectcol_arrayref($names) };
+my ($differences) = slurp_file('docs/portable.md') =~ /^## What differs\n(.*)/ms;
+my $is_listed = join q{|}, map { s/[*]/.*/r } $differences =~ /`(\w[\w*]*)/g;
+is_deeply(
+    [
+        grep { !$in_portable{$_} && !/^($is_listed)$/ }
+          @{ $native->handle->selectcol_arrayref($names) }
+    ],
+    [],
+    q{what the portable edition lacks is in the manual's table}
 );
 
 done_testing;

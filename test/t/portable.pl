@@ -1,4 +1,4 @@
-# What is the portable edition's own: its generator, its installation, and dumps between the editions.
+# The portable edition's generator.
 use strict;
 use warnings;
 
@@ -69,69 +69,28 @@ $server->superuser->run('SELECT pg_cancel_backend(' . $visitor->pid . ')');
 like($visitor->finish, qr/^57014/, 'a wait for the lock outlasts lock_timeout, and ends on cancel');
 is($owner->run('COMMIT')->value($locks), 0, 'which leaves none behind');
 
+# The owner stands for a session that is opening the tick after the last.
+$owner->run('BEGIN', <<'SQL');
+SELECT pg_advisory_xact_lock('snowid_counter_1'::regclass::integer, (last_value >> 21)::bit(32)::integer), pg_sleep(0.002)
+  FROM snowid_counter_1
+SQL
+my @followers = ($visitor, $server->session(database => 'plain'));
+$server->step_clock(1);
+$_->begin('SELECT snowflake_generate()') for @followers;
+$server->session->wait_for(
+    q{SELECT count(*) = 2 FROM pg_locks WHERE NOT granted AND mode = 'ShareLock'});
+$owner->run('ROLLBACK');
+is(
+    join(q{, }, (map { $_->finish } @followers), $owner->value($locks)),
+    'no error, no error, 0',
+    'others wait for it together, and go on if it fails'
+);
+
 $owner->run($worker,
     q{SELECT setval('snowid_counter_1', last_value | 2097100) FROM snowid_counter_1});
 $server->step_clock(-7200);
 like($owner->error($worker), qr/^55000 .*s behind/, 'beyond max_drift, it refuses');
 cmp_ok($owner->value('SELECT last_value & 2097151 FROM snowid_counter_1'),
     '<', 1_500_000, 'and failing calls do not count on into the next tick');
-
-# There and back, each time to a clock that is further behind.
-$server->set_clock(60);
-$server->session->run(<<'SQL');
-ALTER TABLE ids DROP flake;
-CREATE DOMAIN js_id AS bigint DEFAULT snowflake_nextval('js53');
-CREATE TABLE things (id snowflake PRIMARY KEY DEFAULT snowflake_generate(), js js_id, ulid ulid UNIQUE DEFAULT ulid_generate(),
-                     ksuid ksuid DEFAULT ksuid_generate(), held uuid DEFAULT ulid_to_uuid(ulid_generate()), v7 uuid DEFAULT uuidv7_generate(),
-                     short text DEFAULT shortid_generate(), typeid text DEFAULT typeid_generate('thing'), layout snowflake_layout DEFAULT 'js53',
-                     at timestamptz GENERATED ALWAYS AS (snowflake_timestamp(id)) STORED, parent ulid REFERENCES things (ulid) CHECK (parent < ulid));
-CREATE INDEX ON things (ulid_timestamp(ulid));
-CREATE VIEW newest AS SELECT max(id) AS id, max(ulid) AS ulid, min(ksuid) FROM things WHERE ulid > '01K00000000123456789ABCDEF' AND ulid <> held;
-CREATE TABLE logs (id ulid DEFAULT ulid_generate()) PARTITION BY RANGE (id);
-CALL snowid_create_partitions('logs', now() - interval '1 day', now() + interval '1 day', '1 day');
-CREATE TABLE adopted (id serial PRIMARY KEY);
-CALL snowid_adopt('adopted', allow_rewrite => true, keep_lastval => true);
-INSERT INTO things SELECT FROM generate_series(1, 50);
-INSERT INTO logs DEFAULT VALUES
-SQL
-my $contents =
-  'SELECT array_agg(t ORDER BY ksuid)::text, (SELECT newest::text FROM newest), (SELECT array_agg(id)::text FROM logs) FROM things t';
-
-sub has_moved {
-    my ($name, $from, $to) = @_;
-    my ($source, $target) = map { $server->session(database => $_) } $from, $to;
-    is($target->value($contents), $source->value($contents), "$name: every row reads the same");
-    is($target->value(<<'SQL'), '1 1 1', "$name: new IDs are above the old, with the clock behind");
-WITH made AS (INSERT INTO things DEFAULT VALUES RETURNING *), counted AS (INSERT INTO adopted DEFAULT VALUES)
-SELECT bool_and(now() < old.at), bool_and(made.id > old.id), bool_and(made.js > old.js) FROM made, things AS old
-SQL
-    return;
-}
-
-my ($script) = run_command([ 'pg_dump', '-U', 'owner', '-d', $server->connstr('app') ]);
-$server->set_clock(-60);
-$server->add_database('hosted', 'portable');
-$script =~ s/^(CREATE|COMMENT ON) EXTENSION .*\n//mg;
-IPC::Run::run([ qw(psql -Xq -U owner -d), $server->connstr('hosted') ],
-    \$script, \my $output, \my $errors);
-is($errors, q{}, 'a dump of the extension restores');
-has_moved('to the portable edition', 'app', 'hosted');
-
-my $dump = $server->dump_database('hosted', 'owner');
-my $patterns = $server->session(database => 'hosted')
-  ->value(q{SELECT string_agg(pattern, E'\n') FROM snowid_portable_entries() AS pattern});
-IPC::Run::run(
-    [ 'pg_restore', '--list', $dump ],
-    '|', [ 'grep', '-vE', '-e', $patterns ],
-    '>', "$dump.list"
-);
-$server->set_clock(-120);
-$server->restart;
-my $back = $server->add_database('back');
-is($server->restore($dump, 'back', 'owner', '--use-list', "$dump.list"),
-    q{}, 'a dump of the portable edition restores beside the extension');
-is($back->value(q{SELECT count(*) FROM pg_class WHERE relname ~ 'snowid_(counter|floor)'}),
-    0, 'and leaves that edition behind');
-has_moved('back to the extension', 'hosted', 'back');
 
 done_testing;

@@ -35,7 +35,7 @@ tenant    snowid_convert_plan snowid_create_partitions snowid_drop_partitions
 anyone    snowid_drop_partitions_plan
 
 operator    snowflake_advance snowid_confirm_worker_id snowid_set_worker_id publicid_add_key
-resetter    snowid_reset
+resetter    snowid_reset snowid_uninstall
 
 operator,creator,writer    SELECT setval('snowid_horizon', last_value) FROM snowid_horizon
 resetter,writer    SELECT setval('snowid_horizon_kept', last_value) FROM snowid_horizon
@@ -131,6 +131,7 @@ sub set_up {
     if ($edition eq 'portable') {
         is($server->install_portable($edition, 'creator'),
             q{}, 'a role that does not own the database installs');
+        $as{creator}->run('CREATE TABLE keeps_snowid_installed (id ulid)');
     }
     else {
         $as{creator}->run('CREATE EXTENSION snowid');
@@ -174,6 +175,7 @@ sub outcome {
     my ($as, $role, $name, $call) = @_;
     my $error = $as->{$role}->error($call);
     return if $error =~ /^42501|^55000 .*tenant owns/s;
+    return $role if $error =~ /^2BP01 .*cannot uninstall/;
     return "$role: $error" if $error ne 'no error';
     return
       if $name =~ /_plan/

@@ -14,7 +14,7 @@
     former record;
   BEGIN
     FOREACH statement IN ARRAY
-      (regexp_split_to_array(source, '\n(?=(?:CREATE|ALTER|COMMENT|GRANT) )'))[2:]
+      (regexp_split_to_array(source, E'\n(?=(?:CREATE|ALTER|COMMENT|GRANT) )'))[2:]
     LOOP
       words := string_to_array(left(statement, 100), ' ');
       IF words[1] = 'COMMENT' THEN

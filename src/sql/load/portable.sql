@@ -1,35 +1,12 @@
--- snowid in plain SQL, for PostgreSQL 14 to 18. Run this file as the database's owner, with any
--- tool. It installs into the first schema of the search path, or updates the snowid that is there.
+-- snowid @version@ in plain SQL, for PostgreSQL 14 to 18. Run this file as the database's owner,
+-- with any tool. It installs into the first schema of the search path, or updates the snowid there.
 --
 -- It is one statement, so it does all of its work or none, in a transaction or outside one.
 DO $snowid$
-DECLARE
-  home CONSTANT pg_catalog.name := pg_catalog.current_schema();
-  callers_path CONSTANT pg_catalog.text := pg_catalog.current_setting('search_path');
-  callers_settings pg_catalog.jsonb;
 BEGIN
-  SET LOCAL search_path = pg_catalog, pg_temp;
-  SELECT jsonb_object_agg(name, current_setting(name)) INTO callers_settings
-    FROM unnest(ARRAY['client_min_messages', 'check_function_bodies', 'quote_all_identifiers',
-                      'standard_conforming_strings']) AS name;
-  SET LOCAL client_min_messages = warning;
-  SET LOCAL quote_all_identifiers = off;
-  SET LOCAL standard_conforming_strings = on;
-
-  IF current_setting('server_version_num')::integer < 140000 THEN
-    RAISE feature_not_supported USING MESSAGE = 'snowid needs PostgreSQL 14 or later';
-  ELSIF home IS NULL OR home ~ E'[''\\\\$%\n]' THEN
-    RAISE invalid_schema_name USING
-      MESSAGE = E'the search path must start with a schema whose name has none of '' \\ $ %';
-  ELSIF EXISTS (SELECT FROM pg_extension WHERE extname = 'snowid') THEN
+  IF EXISTS (SELECT FROM pg_catalog.pg_extension WHERE extname OPERATOR(pg_catalog.=) 'snowid') THEN
     RAISE duplicate_object USING MESSAGE = 'this database has the extension snowid already';
   END IF;
-  PERFORM set_config('snowid_load.home', quote_ident(home), true);
-
-\i updates/portable.sql
-\i load/reload.sql
-
-  PERFORM set_config(key, value, true) FROM jsonb_each_text(callers_settings);
-  PERFORM set_config('search_path', callers_path, true);
+\i load/current_schema.sql
 END
 $snowid$;

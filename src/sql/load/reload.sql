@@ -1,6 +1,5 @@
 -- Brings the schema in snowid_load.home from whatever it holds of snowid, or nothing, to today's
 -- objects. Both editions install and update by it.
-DO $reload$
 DECLARE
   home CONSTANT text := current_setting('snowid_load.home');
   schema CONSTANT oid := home::regnamespace;
@@ -65,5 +64,4 @@ BEGIN
 
 \i load/regrant.sql
 \i load/refuse_strangers.sql
-END
-$reload$;
+END;

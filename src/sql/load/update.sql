@@ -2,6 +2,6 @@
 
 \i load/move_in.sql
 \i updates/before_reload.sql
-\i load/reload.sql
+\i load/reload_extension.sql
 \i updates/after_reload.sql
 \i load/move_out.sql

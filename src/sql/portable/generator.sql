@@ -14,37 +14,61 @@ RETURN (-1 << (bits).sequence_bits) & 2097151 | 1048576;
 CREATE FUNCTION @home@._snowid_pack_ticket(bits @home@._snowid_bits, ticket bigint) RETURNS bigint
 RETURN ((ticket >> 21) - (bits).epoch_ms / (bits).tick_ms << (bits).time_shift)
        | (@home@._snowid_worker_id() << (bits).worker_shift)
-       | ((ticket & 2097151) << (bits).sequence_shift);
+       | CASE (bits).sequence_shift
+           WHEN 0 THEN ticket & 2097151
+           ELSE (ticket & 2097151) << (bits).sequence_shift
+         END;
 
 -- NULL if the number is no ticket. This reads the clock after the draw, and in the cheapest way.
 CREATE FUNCTION @home@._snowid_id_of(bits @home@._snowid_bits, drawn bigint) RETURNS bigint
 RETURN CASE
-  WHEN drawn & @home@._snowid_spare_bits(bits) = 0
+  -- One mask tests the count and the layout's range, whose number of ticks is a power of 2.
+  WHEN (drawn - (least((bits).epoch_ms / (bits).tick_ms, 4398046511103) << 21))
+       & ((~least(((bits).last_ms - (bits).epoch_ms) / (bits).tick_ms, 4398046511103)) << 21
+          | @home@._snowid_spare_bits(bits)) = 0
    AND @home@._snowid_worker_id() >> (bits).worker_bits = 0
-   AND drawn >= least((bits).epoch_ms / (bits).tick_ms, 4398046511103) << 21
-   AND drawn <= least((bits).last_ms / (bits).tick_ms, 4398046511103) << 21 | 2097151
    AND date_bin((bits).tick_ms * interval '1 ms', clock_timestamp(), '1970-01-01 00:00Z')
        = to_timestamp((drawn >> 21) / (1000::float8 / (bits).tick_ms))
   THEN @home@._snowid_pack_ticket(bits, drawn)
 END;
 
--- Under the lock: a ticket, or else how long to wait for one.
+-- A ticket, or else how long to wait for one. It holds its locks only while it runs.
+--
+-- Of the sessions that found the same `spent_tick`, one goes on. The others wait for it together,
+-- and get only NULLs. In the lock's queue they would go one by one, and more would join meanwhile.
 CREATE FUNCTION @home@._snowid_open_tick(
-  bits @home@._snowid_bits, now_ms bigint, OUT ticket bigint, OUT wait_ms bigint)
+  bits @home@._snowid_bits, spent_tick bigint,
+  OUT now_ms bigint, OUT ticket bigint, OUT wait_ms bigint)
 LANGUAGE plpgsql AS $$
 DECLARE
   counter CONSTANT regclass := @home@._snowid_counter(bits.tick_ms);
-  horizon_ms bigint := coalesce(pg_sequence_last_value('@home@.snowid_horizon'), 0);
-  kept_ms CONSTANT bigint := coalesce(pg_sequence_last_value('@home@.snowid_horizon_kept'), 0);
-  floor_ms bigint := coalesce(pg_sequence_last_value('@home@.snowid_floor'), 0);
-  drawn CONSTANT bigint := nextval(counter);
+  horizon_ms bigint;
+  kept_ms bigint;
+  floor_ms bigint;
+  drawn bigint;
   tick bigint;
   ahead_ms bigint;
 BEGIN
+  IF counter IS NULL OR NOT bits IS NOT NULL THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'these are the bits of no layout';
+  ELSIF NOT pg_try_advisory_xact_lock(counter::integer, spent_tick::bit(32)::integer) THEN
+    PERFORM pg_advisory_xact_lock_shared(counter::integer, spent_tick::bit(32)::integer);
+    RAISE SQLSTATE 'SNOWD';
+  END IF;
+  PERFORM @home@._snowid_lock_counters();
+  now_ms := @home@._snowid_clock_ms();
+  IF now_ms < bits.epoch_ms THEN
+    RAISE datetime_field_overflow USING MESSAGE = 'the clock is before the layout''s epoch';
+  END IF;
+  horizon_ms := coalesce(pg_sequence_last_value('@home@.snowid_horizon'), 0);
+  kept_ms := coalesce(pg_sequence_last_value('@home@.snowid_horizon_kept'), 0);
+  floor_ms := coalesce(pg_sequence_last_value('@home@.snowid_floor'), 0);
   IF horizon_ms <> kept_ms THEN
     floor_ms := setval('@home@.snowid_floor', greatest(floor_ms, horizon_ms));
-    horizon_ms := @home@._snowid_store_horizon(greatest(horizon_ms, kept_ms));
+    horizon_ms := setval('@home@.snowid_horizon',
+                         setval('@home@.snowid_horizon_kept', greatest(horizon_ms, kept_ms)));
   END IF;
+  drawn := nextval(counter);
   -- Calls that keep failing must not count on into the next tick.
   IF drawn & 2097151 > 1572864 THEN
     PERFORM setval(counter, drawn >> 21 << 21 | 1048576);
@@ -53,10 +77,15 @@ BEGIN
   tick := greatest(now_ms / bits.tick_ms, (floor_ms + bits.tick_ms - 1) / bits.tick_ms,
                    (drawn >> 21) + (drawn & @home@._snowid_spare_bits(bits) <> 0)::integer);
   ahead_ms := tick * bits.tick_ms - now_ms;
-  IF ahead_ms > 0 AND ahead_ms <= bits.tick_ms AND tick > drawn >> 21 THEN
-    wait_ms := ahead_ms;  -- load alone never carries an ID into the future
-  ELSIF ahead_ms > 0 AND ahead_ms > @home@._snowid_setting_ms('snowid.max_drift', '10s') THEN
-    wait_ms := ahead_ms - @home@._snowid_setting_ms('snowid.max_drift', '10s');
+  IF ahead_ms > 0 THEN
+    wait_ms := CASE
+      WHEN ahead_ms <= bits.tick_ms AND tick > drawn >> 21
+        THEN ahead_ms  -- load alone never carries an ID into the future
+      ELSE ahead_ms - @home@._snowid_setting_ms('snowid.max_drift', '10s')
+    END;
+  END IF;
+  IF wait_ms > 0 THEN
+    NULL;
   ELSIF tick * bits.tick_ms > least(bits.last_ms, 4398046511103) THEN
     RAISE sequence_generator_limit_exceeded USING
       MESSAGE = 'the clock is past the layout''s last date';
@@ -64,18 +93,22 @@ BEGIN
     ticket := drawn;
   ELSE
     IF tick * bits.tick_ms >= horizon_ms THEN
-      PERFORM @home@._snowid_store_horizon(greatest(tick * bits.tick_ms + 1, now_ms + 250));
+      PERFORM setval('@home@.snowid_horizon', setval(
+        '@home@.snowid_horizon_kept', greatest(tick * bits.tick_ms + 1, now_ms + 250)));
     END IF;
     ticket := setval(counter, tick << 21);
   END IF;
+  RAISE SQLSTATE 'SNOWD';
+EXCEPTION WHEN SQLSTATE 'SNOWD' THEN NULL;
 END
 $$;
 
-CREATE FUNCTION @home@._snowid_issue_slowly(bits @home@._snowid_bits) RETURNS bigint
+CREATE FUNCTION @home@._snowid_issue_slowly(bits @home@._snowid_bits, drawn bigint) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = 0 AS $$
 DECLARE
-  now_ms bigint;
   step record;
+  tried_tick bigint;
+  id bigint;
   waited_ms bigint := 0;
 BEGIN
   IF @home@._snowid_worker_id() >> bits.worker_bits <> 0 THEN
@@ -87,17 +120,15 @@ BEGIN
       HINT = 'Reset it, and have the database''s owner call snowid_set_worker_id().';
   END IF;
   LOOP
-    BEGIN
-      PERFORM @home@._snowid_lock_counters();
-      now_ms := @home@._snowid_clock_ms();
-      IF now_ms < bits.epoch_ms THEN
-        RAISE datetime_field_overflow USING MESSAGE = 'the clock is before the layout''s epoch';
-      END IF;
-      step := @home@._snowid_open_tick(bits, now_ms);
-      RAISE SQLSTATE 'SNOWD';
-    EXCEPTION WHEN SQLSTATE 'SNOWD' THEN NULL;
-    END;
+    step := @home@._snowid_open_tick(bits, nullif(drawn >> 21, tried_tick));
     EXIT WHEN step.ticket IS NOT NULL;
+    tried_tick := drawn >> 21;
+    IF step.wait_ms IS NULL THEN
+      drawn := nextval(@home@._snowid_counter(bits.tick_ms));
+      id := @home@._snowid_id_of(bits, drawn);
+      IF id IS NOT NULL THEN RETURN id; END IF;
+      CONTINUE;
+    END IF;
 
     IF waited_ms + step.wait_ms > greatest(
          @home@._snowid_setting_ms('snowid.max_wait', '5s'),
@@ -110,9 +141,9 @@ BEGIN
     END IF;
     -- pg_sleep counts in whole milliseconds, and would sleep through the next of the 1 ms ticks.
     IF step.wait_ms = 1 AND waited_ms = 0 THEN
-      FOR spin IN 1 .. 10000 LOOP EXIT WHEN @home@._snowid_clock_ms() <> now_ms; END LOOP;
+      FOR spin IN 1 .. 10000 LOOP EXIT WHEN @home@._snowid_clock_ms() <> step.now_ms; END LOOP;
     END IF;
-    IF step.wait_ms > 1 OR @home@._snowid_clock_ms() = now_ms THEN
+    IF step.wait_ms > 1 OR @home@._snowid_clock_ms() = step.now_ms THEN
       PERFORM pg_sleep(least(step.wait_ms, 20) / 1000.0);
       waited_ms := waited_ms + least(step.wait_ms, 20);
     END IF;
@@ -128,7 +159,7 @@ LANGUAGE plpgsql STRICT SECURITY DEFINER AS $$
 DECLARE
   drawn CONSTANT bigint := pg_catalog.nextval(@home@._snowid_counter(bits.tick_ms));
 BEGIN
-  RETURN coalesce(@home@._snowid_id_of(bits, drawn), @home@._snowid_issue_slowly(bits));
+  RETURN coalesce(@home@._snowid_id_of(bits, drawn), @home@._snowid_issue_slowly(bits, drawn));
 END
 $$;
 
@@ -137,9 +168,8 @@ CREATE FUNCTION @home@.snowflake_generate() RETURNS bigint LANGUAGE plpgsql SECU
 DECLARE
   drawn CONSTANT bigint := pg_catalog.nextval('@home@.snowid_counter_1'::pg_catalog.regclass);
 BEGIN
-  RETURN coalesce(
-    @home@._snowid_id_of(@home@._snowid_parse_layout('default'::pg_catalog.text), drawn),
-    @home@._snowid_issue_slowly(@home@._snowid_parse_layout('default'::pg_catalog.text)));
+  RETURN coalesce(@home@._snowid_id_of(@home@._snowid_default_bits(), drawn),
+                  @home@._snowid_issue_slowly(@home@._snowid_default_bits(), drawn));
 END
 $$;
 COMMENT ON FUNCTION @home@.snowflake_generate() IS 'a new Snowflake';

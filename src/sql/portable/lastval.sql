@@ -57,6 +57,14 @@ BEGIN
 END
 $$;
 
+CREATE FUNCTION @home@._snowid_users_sequence(sequence regclass) RETURNS regclass STABLE
+RETURN CASE
+  WHEN sequence <> ALL (@home@._snowid_own_sequences()) THEN sequence
+  ELSE @home@._snowid_refuse(
+    '42501', format('permission denied for sequence %s', sequence), 'It is part of snowid.'
+  )::regclass
+END;
+
 -- With a SET clause on these two, the generator would be planned anew for each row. So each name in
 -- them is qualified, and they have no operator.
 CREATE FUNCTION @home@._snowid_report(layout @home@.snowflake_layout, sequence regclass)
@@ -64,7 +72,8 @@ RETURNS bigint LANGUAGE plpgsql STRICT AS $$
 DECLARE
   id CONSTANT pg_catalog.int8 := @home@.snowflake_generate(layout);
 BEGIN
-  PERFORM pg_catalog.nextval(sequence);  -- makes it the sequence that lastval() reads
+  -- This makes it the sequence that lastval() reads.
+  PERFORM pg_catalog.nextval(@home@._snowid_users_sequence(sequence));
   RETURN pg_catalog.setval(sequence, id);
 END
 $$;

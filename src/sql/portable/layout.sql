@@ -21,9 +21,13 @@ RETURN (
   worker_bits + sequence_bits
 )::@home@._snowid_bits;
 
+-- On its own, so that a connection's first ID need not plan all the presets.
+CREATE FUNCTION @home@._snowid_default_bits() RETURNS @home@._snowid_bits IMMUTABLE PARALLEL SAFE
+RETURN @home@._snowid_bits_of(1735689600000, 1, 41, 10, 12);
+
 CREATE FUNCTION @home@._snowid_preset(name text) RETURNS @home@._snowid_bits IMMUTABLE PARALLEL SAFE
 RETURN CASE name
-  WHEN 'default' THEN @home@._snowid_bits_of(1735689600000, 1, 41, 10, 12)
+  WHEN 'default' THEN @home@._snowid_default_bits()
   WHEN 'js53' THEN @home@._snowid_bits_of(1735689600000, 1, 41, 4, 8)
   WHEN 'twitter' THEN @home@._snowid_bits_of(1288834974657, 1, 41, 10, 12)
   WHEN 'discord' THEN @home@._snowid_bits_of(1420070400000, 1, 42, 10, 12)

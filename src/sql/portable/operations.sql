@@ -1,5 +1,4 @@
--- The operator's controls. They run with the caller's rights, and only the owner of the sequences
--- has enough.
+-- The operator's controls. They serve only the installer, who owns the sequences.
 
 CREATE FUNCTION @home@._snowid_require_installer(action text) RETURNS void
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -24,6 +23,8 @@ BEGIN
   END IF;
   EXECUTE format('CREATE OR REPLACE FUNCTION @home@._snowid_stored_worker_id() RETURNS bigint '
                  'STABLE RETURN %L::bigint', worker_id);
+  ALTER SEQUENCE @home@.snowid_worker_id RESTART;  -- so that a rollback undoes the setval
+  PERFORM setval('@home@.snowid_worker_id', worker_id);
 END
 $$;
 COMMENT ON FUNCTION @home@.snowid_set_worker_id IS 'set the worker id of this database';
@@ -37,6 +38,7 @@ DECLARE
   tick_ms integer;
   counter regclass;
 BEGIN
+  PERFORM @home@._snowid_require_installer('_snowid_set_floor'::text);
   PERFORM @home@._snowid_lock_counters();
   IF NOT rewind THEN
     horizon_ms := pg_sequence_last_value('@home@.snowid_horizon');
@@ -45,7 +47,8 @@ BEGIN
       floor_ms, pg_sequence_last_value('@home@.snowid_floor'), nullif(horizon_ms, kept_ms));
   END IF;
   PERFORM setval('@home@.snowid_floor', floor_ms);
-  PERFORM @home@._snowid_store_horizon(greatest(floor_ms, horizon_ms, kept_ms));
+  PERFORM setval('@home@.snowid_horizon',
+                 setval('@home@.snowid_horizon_kept', greatest(floor_ms, horizon_ms, kept_ms)));
   FOREACH tick_ms IN ARRAY ARRAY[1, 10, 100, 1000] LOOP
     counter := @home@._snowid_counter(tick_ms);
     PERFORM setval(counter, least(nextval(counter) >> 21,

@@ -9,7 +9,7 @@ DROP CAST (smallint AS snowflake);
 DROP CAST (ulid AS uuid);
 
 \i updates/before_reload.sql
-\i load/reload.sql
+\i load/reload_extension.sql
 
 SELECT setval('_snowid_loading.snowid_horizon_kept', horizon)
   FROM pg_sequence_last_value((@home_name@ || '.snowid_horizon')::regclass) AS horizon;

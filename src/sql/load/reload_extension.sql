@@ -1,0 +1,3 @@
+DO $reload$
+\i load/reload.sql
+$reload$;
