@@ -99,3 +99,4 @@ BEGIN
   ALTER DEFAULT PRIVILEGES IN SCHEMA site GRANT ALL ON TABLES TO regress_snowid_reader;
 END
 $body$;
+COMMENT ON PROCEDURE make_site IS 'Its columns look like variables: snowid-ignore';

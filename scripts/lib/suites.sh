@@ -48,7 +48,7 @@ need_test_tools() {
   need_postgres
   need_packages libgtest-dev libipc-run-perl libdbd-pg-perl perl binutils
   need_pgbouncer
-  need_packaged_extensions cron partman
+  need_packaged_extensions cron partman plpgsql-check
   TAP_MODULES=$(dirname "$("$PG_CONFIG" --pgxs)")/../test/perl
   [[ -d $TAP_MODULES ]] || die "$PG_CONFIG has no TAP modules: it was built without --enable-tap-tests"
 }
@@ -78,8 +78,8 @@ run_unit_tests() {
 pg_regress_program() { echo "$(dirname "$("$PG_CONFIG" --pgxs)")/../test/regress/pg_regress"; }
 
 # The files that the portable edition must pass too.
-PORTABLE_REGRESSIONS=(00_catalog_facts 00_helpers adopt adopt_random adopt_schema convert foreign_code partition_upkeep partitions retention widen widen_kinds)
-PORTABLE_TAP_TESTS=(test/t/{adopt_live,durable_after_death,five_servers,lastval_rights,partition_moves,partitions_live,pgbouncer,retype_live,widen_live}.pl)
+PORTABLE_REGRESSIONS=(00_catalog_facts 00_helpers adopt adopt_check adopt_random adopt_schema convert foreign_code partition_upkeep partitions retention widen widen_kinds)
+PORTABLE_TAP_TESTS=(test/t/{adopt_bodies,adopt_live,durable_after_death,five_servers,lastval_rights,partition_moves,partitions_live,pgbouncer,retype_live,widen_live}.pl)
 
 # run_regression_tests [portable]. Needs a running server.
 run_regression_tests() {

@@ -35,6 +35,7 @@ PARTS = [
     filters.planning,
     lookups.lookups,
     migrations.widening,
+    migrations.adoption_report,
     migrations.adoption_plan,
     partitions.partition_upkeep,
 ]

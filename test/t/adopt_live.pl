@@ -93,6 +93,23 @@ is(
     'locks in opposite orders cost neither side its transaction'
 );
 
+# Two adoptions that both make one view again.
+$session->run(
+    (map { "CREATE TABLE $_ (id serial PRIMARY KEY)" } qw(east west)),
+    'CREATE VIEW shared AS SELECT east.id AS east, west.id AS west FROM east, west'
+);
+$blocker->run('BEGIN', 'TABLE shared');
+my @rivals = map {
+    $server->session->run(q{SET lock_timeout = '30s'})
+      ->begin("CALL snowid_adopt('$_', allow_rewrite => true)")
+} qw(east west);
+$session->wait_for(
+    sprintf q{SELECT count(*) = 1 FROM pg_locks WHERE NOT granted AND pid = %d
+                 AND mode = 'AccessExclusiveLock'}, $_->pid
+) for @rivals;
+$blocker->run('COMMIT');
+is(join(', ', map { $_->finish } @rivals), 'no error, no error', 'adoptions take turns at a view');
+
 my $dump = $server->basedir . '/dump';
 $session->run('CREATE DATABASE restored');
 command_ok([ 'pg_dump', '-Fc', '-f', $dump, '-U', 'owner', '-d', $server->connstr('app') ],

@@ -30,6 +30,7 @@ anyone    {ulid,ksuid}_{send,from_bytea,hash,hash_extended} snowflake min max pu
 
 tenant,inserter,writer,creator    snowflake_generate/2
 tenant    snowid_adopt snowid_adopt_plan{,_0_1} snowid_adopt_schema snowid_adopt_schema_plan
+anyone    snowid_adopt_check snowid_adopt_schema_check
 tenant    snowid_widen_{plan,prepare,backfill,swap,validate,abandon} snowid_name_partition_index
 tenant    snowid_convert_plan snowid_create_partitions snowid_drop_partitions
 anyone    snowid_drop_partitions_plan
@@ -73,6 +74,7 @@ my %sample = (
     'snowid_convert_plan.to_type' => 'uuid',
     to_type => 'bigint',
     also => '{}',
+    exclude => '{}',
     'ksuid_from_bytea.' => 'a' x 20,
     'shortid_decode.id' => '0' x 11,
     'snowid_name_partition_index.top_index' => 'archive.logs_pkey',

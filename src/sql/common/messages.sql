@@ -28,6 +28,13 @@ BEGIN
 END
 $$;
 
+CREATE FUNCTION @home@._snowid_warn(message text, hint text) RETURNS void
+LANGUAGE plpgsql STRICT SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RAISE WARNING USING MESSAGE = message, HINT = hint;
+END
+$$;
+
 CREATE FUNCTION @home@._snowid_require_read_committed(action text) RETURNS void
 BEGIN ATOMIC
   SELECT @home@._snowid_fail(

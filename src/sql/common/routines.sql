@@ -17,16 +17,20 @@
 \i common/catalog/definitions.sql
 \i common/catalog/dependents.sql
 \i common/catalog/foreign_code.sql
+\i common/catalog/names.sql
+\i common/catalog/bodies.sql
 \i common/catalog/shadows.sql
 \i common/catalog/snapshots.sql
 
 -- Facts that take a query on a user's table, or on a stand-in for it.
 \i common/rows/trials.sql
 \i common/rows/stored_ids.sql
+\i common/rows/body_checks.sql
 \i common/rows/questions.sql
 \i @edition@/ask_as_owner.sql
 \i common/rows/ask.sql
 \i common/rows/rehearsal.sql
+\i common/rows/body_rehearsal.sql
 \i common/rows/renamed_index.sql
 
 -- Plans and findings. They change nothing.
@@ -36,11 +40,18 @@
 \i common/plans/recompiling.sql
 \i common/plans/broken.sql
 \i common/plans/obstacles.sql
+\i common/plans/check/finding.sql
+\i common/plans/hazards/hazard.sql
+\i common/plans/hazards/columns.sql
+\i common/plans/hazards/casts.sql
+\i common/plans/hazards/routines.sql
+\i common/plans/hazards/all.sql
 \i common/plans/adopt/keys.sql
 \i common/plans/adopt/rejections.sql
 \i common/plans/adopt/blockers.sql
 \i common/plans/adopt/changes.sql
 \i common/plans/adopt/plan.sql
+\i common/plans/adopt/report.sql
 \i @edition@/retype.sql
 \i common/plans/retype/job.sql
 \i common/plans/retype/twins.sql
@@ -55,10 +66,10 @@
 \i common/plans/partitions/move.sql
 \i common/plans/partitions/create.sql
 \i common/plans/partitions/drop.sql
-\i common/plans/check/finding.sql
 \i common/plans/check/writers.sql
 \i common/plans/check/layouts.sql
 \i common/plans/check/horizon.sql
+\i common/plans/check/hazards.sql
 \i common/plans/check/counters.sql
 \i common/plans/check/widenings.sql
 \i common/plans/check/search_path.sql

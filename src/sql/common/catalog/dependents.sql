@@ -111,8 +111,9 @@ RETURN coalesce(
    HAVING count(*) > 0));
 
 -- Goes on through views and routines, which are dropped, and so take their own dependents along.
-CREATE FUNCTION @home@._snowid_dependents(columns @home@._snowid_column[])
-RETURNS SETOF @home@._snowid_dependent STABLE
+-- It prints no definition, and so takes no lock.
+CREATE FUNCTION @home@._snowid_reached_from(columns @home@._snowid_column[])
+RETURNS TABLE (class oid, object oid, part integer, rank integer, names name[]) STABLE
 BEGIN ATOMIC
   WITH RECURSIVE reached (class, object, part, rank, name) AS (
     SELECT next.class, next.object, next.part, 1, col.name
@@ -126,11 +127,16 @@ BEGIN ATOMIC
        AND (reached.class = 'pg_proc'::regclass
             OR reached.class = 'pg_class'::regclass AND reached.part = 0
                AND (SELECT relkind IN ('v', 'm') FROM pg_class WHERE oid = reached.object))
-  ), objects AS MATERIALIZED (
-    SELECT class, object, part, max(rank) AS rank, array_agg(DISTINCT name) AS names
-      FROM reached
-     GROUP BY class, object, part
   )
+  SELECT class, object, part, max(rank), array_agg(DISTINCT name)
+    FROM reached
+   GROUP BY class, object, part;
+END;
+
+CREATE FUNCTION @home@._snowid_dependents(columns @home@._snowid_column[])
+RETURNS SETOF @home@._snowid_dependent STABLE
+BEGIN ATOMIC
+  WITH objects AS MATERIALIZED (SELECT * FROM @home@._snowid_reached_from(columns))
   SELECT obj.class, obj.object, obj.rank, made.kind,
          made.kind IN ('view', 'materialized view'),
          pg_describe_object(obj.class, obj.object, obj.part), made.host, made.owner,

@@ -9,6 +9,8 @@ BEGIN ATOMIC
     UNION ALL
     SELECT * FROM @home@._snowid_check_horizon()
     UNION ALL
+    SELECT * FROM @home@._snowid_check_hazards()
+    UNION ALL
     SELECT * FROM @home@._snowid_check_counters()
     UNION ALL
     SELECT * FROM @home@._snowid_check_widenings()

@@ -3,6 +3,7 @@
 
 CREATE TYPE @home@._snowid_plan AS ENUM (
   '_snowid_lock_steps',
+  '_snowid_adoption_lock_steps',
   '_snowid_adoption_steps',
   '_snowid_index_naming_steps',
   '_snowid_shadow_steps',

@@ -59,18 +59,32 @@ BEGIN ATOMIC
 END;
 
 -- What a change of some columns touches, in the order of a query's locks: views from the top down,
--- then tables, then sequences.
+-- then tables, then sequences. The dependents of `retyped` count too. Working this out locks
+-- nothing, or two commands could each hold a table that the other waits for.
 CREATE FUNCTION @home@._snowid_locks_for(
-  columns @home@._snowid_column[], dependents @home@._snowid_dependent[])
+  retyped @home@._snowid_column[], others @home@._snowid_column[] DEFAULT NULL)
 RETURNS @home@._snowid_lock[] STABLE
 BEGIN ATOMIC
-  WITH touched (rel, view_rank) AS (
+  WITH dependents AS MATERIALIZED (
+    SELECT class, object, rank FROM @home@._snowid_reached_from(retyped) WHERE part = 0
+  ), touched (rel, view_rank) AS (
     SELECT unnest(ARRAY[rel, @home@._snowid_sequence_of(rel, name)]), NULL::integer
-      FROM unnest(columns)
+      FROM unnest(retyped || others)
     UNION ALL
-    SELECT unnest(CASE kind WHEN 'foreign key' THEN uses ELSE ARRAY[host::oid] END),
-           CASE WHEN is_view THEN rank END
-      FROM unnest(dependents)
+    SELECT object, rank
+      FROM dependents
+     WHERE class = 'pg_class'::regclass
+       AND (SELECT relkind IN ('v', 'm') FROM pg_class WHERE oid = object)
+    UNION ALL
+    -- The table that an object is on, and both tables of a foreign key.
+    SELECT refobjid, NULL
+      FROM dependents,
+           LATERAL (SELECT refclassid, refobjid, deptype
+                      FROM pg_depend
+                     WHERE (classid, objid) = (class, object)
+                    OFFSET 0) AS dep
+     WHERE refclassid = 'pg_class'::regclass
+       AND (deptype = 'a' OR class = 'pg_constraint'::regclass)
   )
   SELECT array_agg(@home@._snowid_lock_on(rel, 'ACCESS EXCLUSIVE')
                    ORDER BY relkind NOT IN ('v', 'm'), relkind = 'S', view_rank DESC,

@@ -11,6 +11,7 @@ CREATE TYPE @home@._snowid_topic AS ENUM (
   'pages are unfilled', -- whether a shadow lacks a value in the pages from `low` up to `high`
   'no ids',             -- examples of values in `columns[1]` that are not of the type `object`
   'equal ids',          -- examples of two that are the same in that type
+  'body errors',        -- which statements of the routine `object` do not resolve
   'trial'               -- whether `object` takes a `sample` that has `id` in its `columns`
 );
 
@@ -47,10 +48,11 @@ END;
 CREATE FUNCTION @home@._snowid_require_right_to(question @home@._snowid_question) RETURNS void
 BEGIN ATOMIC
   SELECT CASE
-           WHEN (question).topic IN ('trial', 'breaks check')
+           WHEN (question).topic IN ('trial', 'breaks check', 'body errors')
             AND NOT (pg_has_role(relowner, 'USAGE') OR @home@._snowid_is_trusted(relowner)) THEN
              @home@._snowid_fail('42501', format('must be a member of %s', relowner::regrole))
            WHEN (question).sample <> 'stored' AND (question).topic = 'trial' THEN NULL
+           WHEN (question).topic = 'body errors' THEN NULL
            WHEN NOT has_schema_privilege(relnamespace, 'USAGE') THEN @home@._snowid_fail(
              '42501', format('permission denied for schema %s', relnamespace::regnamespace))
            WHEN NOT CASE
@@ -102,6 +104,7 @@ BEGIN ATOMIC
                @home@._snowid_no_ids_query(asked.relation, asked.columns[1], asked.object)
              WHEN 'equal ids' THEN
                @home@._snowid_equal_ids_query(asked.relation, asked.columns[1], asked.object)
+             WHEN 'body errors' THEN @home@._snowid_body_query(asked.object, asked.relation)
              WHEN 'trial' THEN @home@._snowid_trial_query(
                asked.relation, asked.columns, asked.object, asked.id, asked.sample)
            END

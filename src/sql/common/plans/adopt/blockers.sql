@@ -92,7 +92,11 @@ BEGIN ATOMIC
   UNION
   SELECT @home@._snowid_layout_blockers(keys)
   UNION
-  SELECT @home@._snowid_rejections(keys)
+  SELECT format('%s %s. %s', label, problem, hint) FROM @home@._snowid_rejections(keys)
+  UNION
+  SELECT format('%s would fail in inserts. %s Mend it first: snowid_adopt_check says how.',
+                object, problem)
+    FROM @home@._snowid_insert_hazards(@home@._snowid_snowflake_keys(keys))
   UNION
   SELECT @home@._snowid_obstacles(
            narrow, dependents,

@@ -45,6 +45,12 @@ BEGIN ATOMIC
                   OFFSET 0) AS att;
 END;
 
+CREATE FUNCTION @home@._snowid_snowflake_keys(keys @home@._snowid_key[])
+RETURNS @home@._snowid_column[] STABLE
+RETURN ARRAY(
+  SELECT (rel, name)::@home@._snowid_column FROM unnest(keys) WHERE format = 'snowflake'
+);
+
 -- The columns that will hold the keys' Snowflakes, each with one of those.
 CREATE FUNCTION @home@._snowid_snowflake_holders(keys @home@._snowid_key[])
 RETURNS TABLE (col @home@._snowid_column, is_narrow boolean, next_id bigint) STABLE
@@ -96,9 +102,7 @@ END;
 CREATE FUNCTION @home@._snowid_why_left_alone(col @home@._snowid_column) RETURNS text STABLE
 BEGIN ATOMIC
   SELECT CASE
-           WHEN source IS NOT NULL THEN format(
-             'it takes its values from %s',
-             (SELECT confrelid::regclass FROM pg_constraint WHERE oid = source))
+           WHEN source IS NOT NULL THEN 'it takes its values through a foreign key'
            WHEN @home@._snowid_format_for(info.type) IS NULL THEN
              format('its type is %s', info.type)
            WHEN kind IS NULL THEN 'it has no default'
@@ -110,14 +114,24 @@ BEGIN ATOMIC
 END;
 
 CREATE FUNCTION @home@._snowid_schema_adoption(
-  schema text, layout @home@.snowflake_layout, keep_lastval boolean, allow_rewrite boolean)
+  schema text, layout @home@.snowflake_layout, keep_lastval boolean, allow_rewrite boolean,
+  excluded regclass[])
 RETURNS @home@._snowid_adoption
 SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off
 BEGIN ATOMIC
+  -- To pass over such an entry would adopt the very table that was meant to stay.
+  SELECT @home@._snowid_fail(
+           '22023', format('cannot exclude %s', coalesce(rel::text, 'NULL')),
+           format('It is no table of schema %s, or it is a partition.', left(schema, 100)))
+    FROM unnest(excluded) AS rel
+   WHERE NOT EXISTS (SELECT FROM pg_class
+                      WHERE oid = rel AND relkind IN ('r', 'p') AND NOT relispartition
+                        AND relnamespace = @home@._snowid_schema_named(schema));
+
   SELECT 'schema ' || schema, coalesce(array_agg(col ORDER BY rel::text COLLATE "C", name), '{}'),
          layout, keep_lastval, allow_rewrite
     FROM @home@._snowid_schema_keys(schema) AS col
-   WHERE @home@._snowid_why_left_alone(col) IS NULL;
+   WHERE (rel = ANY (excluded)) IS NOT TRUE AND @home@._snowid_why_left_alone(col) IS NULL;
 END;
 
 -- The columns, other than those of `keys`, whose defaults draw on a sequence.

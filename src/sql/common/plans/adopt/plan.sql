@@ -95,14 +95,14 @@ BEGIN ATOMIC
   (SELECT * FROM changes ORDER BY 1);
 END;
 
-CREATE FUNCTION @home@._snowid_adoption_locks(adoption @home@._snowid_adoption)
-RETURNS @home@._snowid_lock[] SET search_path = pg_catalog, pg_temp SET jit = off
+-- Each attempt works these out anew, since another command may have made a view again meanwhile.
+CREATE FUNCTION @home@._snowid_adoption_lock_steps(adoption @home@._snowid_adoption)
+RETURNS SETOF @home@._snowid_step SET search_path = pg_catalog, pg_temp SET jit = off
 BEGIN ATOMIC
-  SELECT @home@._snowid_locks_for(
-           narrow || ARRAY(SELECT (rel, name)::@home@._snowid_column
-                             FROM unnest(keys)
-                            WHERE NOT is_ours OR keeps_lastval),
-           ARRAY(SELECT dependent FROM @home@._snowid_dependents(narrow) AS dependent))
+  SELECT @home@._snowid_lock_steps(@home@._snowid_locks_for(
+           narrow, ARRAY(SELECT (rel, name)::@home@._snowid_column
+                           FROM unnest(keys)
+                          WHERE NOT is_ours OR keeps_lastval)))
     FROM @home@._snowid_keys((adoption).columns, (adoption).layout, (adoption).keep_lastval)
            AS keys,
          @home@._snowid_narrow_holders(CASE WHEN (adoption).allow_rewrite THEN keys END) AS narrow;

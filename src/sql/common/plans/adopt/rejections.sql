@@ -49,7 +49,8 @@ BEGIN ATOMIC
                         AND (later.high > id OR later.high_start <> later.low_start));
 END;
 
-CREATE FUNCTION @home@._snowid_rejections(keys @home@._snowid_key[]) RETURNS SETOF text
+CREATE FUNCTION @home@._snowid_rejections(keys @home@._snowid_key[])
+RETURNS TABLE (tried oid, label text, rejects boolean, problem text, hint text)
 BEGIN ATOMIC
   WITH tables AS MATERIALIZED (
     SELECT (col).rel, array_agg((col).name) AS holders, max(next_id) AS id
@@ -60,25 +61,27 @@ BEGIN ATOMIC
       FROM tables,
            @home@._snowid_partition_trials(rel, holders),
            @home@._snowid_try_id(rel, holders, object, reads_others, id)
-  ), outcomes (rel, id, label, rejects, why_untried) AS (
-    SELECT rel, id, 'every partition', bool_and(rejects), min(why_untried)
+  ), outcomes (rel, id, object, label, rejects, why_untried) AS (
+    SELECT rel, id, NULL::oid, 'every partition', bool_and(rejects), min(why_untried)
       FROM routes
      GROUP BY rel, id
     UNION ALL
-    SELECT rel, id, format('the bounds of partition %s', partition), true, NULL
+    SELECT rel, id, NULL, format('partition %s', partition), true, NULL
       FROM tables, @home@._snowid_outgrown_partitions(rel, holders, id) AS partition
     UNION ALL
-    SELECT rel, id, label, rejects, why_untried
+    SELECT rel, id, object, label, rejects, why_untried
       FROM tables,
            @home@._snowid_expression_trials(rel, holders),
            @home@._snowid_try_id(rel, holders, object, reads_others, id)
   )
-  SELECT CASE
-           WHEN rejects THEN
-             format('%s of %s would reject a Snowflake such as %s. Change it first, or choose '
-                    'another layout.', label, rel, id)
-           ELSE format('%s of %s cannot be tried with a Snowflake: %s. Run this as that role.',
-                       label, rel, why_untried)
+  SELECT object, format('%s of %s', label, rel), rejects,
+         CASE
+           WHEN rejects THEN format('would reject a Snowflake such as %s', id)
+           ELSE format('cannot be tried with a Snowflake: %s', why_untried)
+         END,
+         CASE
+           WHEN rejects THEN 'Change it first, or choose another layout.'
+           ELSE 'Run this as that role.'
          END
     FROM outcomes
    WHERE (rejects OR why_untried IS NOT NULL)

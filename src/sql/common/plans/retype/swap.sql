@@ -33,7 +33,7 @@ BEGIN ATOMIC
 END;
 
 CREATE FUNCTION @home@._snowid_swap_locks(job @home@._snowid_job) RETURNS @home@._snowid_lock[]
-RETURN @home@._snowid_locks_for((job).columns, (job).dependents) || ARRAY(
+RETURN @home@._snowid_locks_for((job).columns) || ARRAY(
   SELECT @home@._snowid_lock_on(sequence, 'ACCESS EXCLUSIVE')
     FROM @home@._snowid_sequence_changes(job));
 
