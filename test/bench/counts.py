@@ -2,6 +2,7 @@
 import os
 import re
 from pathlib import Path
+from typing import Callable
 
 from inserts import ONE_ROW, SERIAL, SNOWFLAKE, ULID, insert, key_types
 from measure import Samples, connect
@@ -9,7 +10,8 @@ from psycopg import Connection
 from report import Report
 
 SINGLE, BULK, FIRST = "a single-row insert", "a row in bulk", "a connection's first insert"
-SINGLE_ROWS, BULK_ROWS = 1000, 10_000
+COPY, FETCHED = "a row of `COPY`", "a row of `COPY`, its key fetched first"
+SINGLE_ROWS, FEW_ROWS, MANY_ROWS = 1000, 1000, 5000
 
 
 class Counter:
@@ -25,12 +27,30 @@ class Counter:
         profile = Path(info.host).parent / f"profile.{info.backend_pid}.{self.files}"
         return int(re.search(r"^totals: (\d+)", profile.read_text(), re.M)[1])
 
-    def run(self, statement: str, times: int = 1, prepare: bool = False) -> float:
+    def run(self, work: Callable[[], object], times: int = 1) -> float:
         self.since_last()
         for _ in range(times):
-            self.backend.execute(statement, prepare=prepare)
+            work()
         with_mark = self.since_last()
         return (with_mark - self.since_last()) / times
+
+    def per_row(self, work: Callable[[int], object]) -> float:
+        """Without what a statement pays once, such as the buffer of COPY."""
+        work(1)
+        more = self.run(lambda: work(MANY_ROWS)) - self.run(lambda: work(FEW_ROWS))
+        return more / (MANY_ROWS - FEW_ROWS)
+
+
+def copy_rows(backend: Connection, columns: str, lines: list[bytes]) -> None:
+    with backend.cursor().copy(f"COPY t ({columns}) FROM STDIN") as stream:
+        stream.write(b"".join(lines))
+
+
+def copy_with_fetched_keys(backend: Connection, rows: int) -> None:
+    keys = f"SELECT {SNOWFLAKE} FROM (SELECT generate_series(1, {rows})) g"
+    with backend.cursor().copy(f"COPY ({keys}) TO STDOUT") as stream:
+        lines = [bytes(key).rstrip() + b"\t1000\n" for key in stream]
+    copy_rows(backend, "id, n", lines)
 
 
 def count(session: Connection, key: str) -> dict[str, float]:
@@ -40,14 +60,15 @@ def count(session: Connection, key: str) -> dict[str, float]:
         earlier.execute(ONE_ROW)
     with connect(host=session.info.host) as backend:
         counter = Counter(backend)
-        first = counter.run(ONE_ROW)
+        counts = {FIRST: counter.run(lambda: backend.execute(ONE_ROW))}
         backend.prepare_threshold = 0
-        backend.execute(ONE_ROW, prepare=True)
-        return {
-            SINGLE: counter.run(ONE_ROW, SINGLE_ROWS, prepare=True),
-            BULK: counter.run(insert(BULK_ROWS)) / BULK_ROWS,
-            FIRST: first,
-        }
+        backend.execute(ONE_ROW)
+        counts[SINGLE] = counter.run(lambda: backend.execute(ONE_ROW), SINGLE_ROWS)
+        counts[BULK] = counter.per_row(lambda rows: backend.execute(insert(rows)))
+        counts[COPY] = counter.per_row(lambda rows: copy_rows(backend, "n", [b"1000\n"] * rows))
+        if key.endswith(f" {SNOWFLAKE}"):
+            counts[FETCHED] = counter.per_row(lambda rows: copy_with_fetched_keys(backend, rows))
+        return counts
 
 
 def over_older_library(session: Connection, report: Report, counts: dict) -> None:
@@ -68,14 +89,18 @@ def instructions(session: Connection, report: Report) -> None:
     counts = {name: count(session, key) for name, key in key_types(session).items()}
     results = {
         work: {name: Samples([counts[name][work]]) for name in counts}
-        for work in (SINGLE, BULK, FIRST)
+        for work in (SINGLE, BULK, FIRST, COPY)
     }
     report.figures("Instructions for", results)
+    del results[COPY]
     report.plot("Instructions of the server (fewer is better)", results, [SNOWFLAKE, ULID])
     for ours in SNOWFLAKE, ULID:
         single, first = (counts[ours][work] / counts[SERIAL][work] for work in (SINGLE, FIRST))
         work = f"`{ours}`: instructions over `{SERIAL}`"
         report.target(f"A single-row insert, {work}", single, "x", at_most=0.99, headline=True)
         report.target(f"A connection's first insert, {work}", first, "x", at_most=1.3)
+    for way in COPY, FETCHED:
+        work = f"A Snowflake in {way}: instructions over `{SERIAL}`"
+        report.target(work, counts[SNOWFLAKE][way] / counts[SERIAL][COPY], "x", at_most=1)
     if os.environ.get("HAS_OLDER_LIBRARY"):
         over_older_library(session, report, counts)
