@@ -1,6 +1,7 @@
 """Instructions for each insert, which Callgrind counts whatever the machine's load."""
 import os
 import re
+import time
 from pathlib import Path
 from typing import Callable
 
@@ -61,6 +62,7 @@ def count(session: Connection, key: str) -> dict[str, float]:
     with connect(host=session.info.host) as backend:
         counter = Counter(backend)
         counts = {FIRST: counter.run(lambda: backend.execute(ONE_ROW))}
+        backend.execute(insert(FEW_ROWS))  # a backend's first move of the horizon costs more
         backend.prepare_threshold = 0
         backend.execute(ONE_ROW)
         counts[SINGLE] = counter.run(lambda: backend.execute(ONE_ROW), SINGLE_ROWS)
@@ -85,7 +87,16 @@ def over_older_library(session: Connection, report: Report, counts: dict) -> Non
             report.target(work, added, "%", at_most=1)
 
 
+def require_steady_clock(host: str) -> None:
+    now = "SELECT extract(epoch FROM ulid_timestamp(ulid_generate()))"
+    with connect(host=host) as backend:
+        before = backend.execute(now).fetchone()[0]
+        time.sleep(0.2)
+        assert backend.execute(now).fetchone()[0] - before < 0.1, "steady_clock.so is not in use"
+
+
 def instructions(session: Connection, report: Report) -> None:
+    require_steady_clock(session.info.host)
     counts = {name: count(session, key) for name, key in key_types(session).items()}
     results = {
         work: {name: Samples([counts[name][work]]) for name in counts}
