@@ -55,7 +55,8 @@ SQL
 cmp_ok(scalar @$routines, '>', 40, 'the internal routines are among those called');
 
 for my $role (@roles) {
-    my $session = $server->session(database => 'hosted', user => $role);
+    my $session =
+      $server->session(database => 'hosted', user => $role)->run(q{SET statement_timeout = '5s'});
     my (%succeeded, @changers);
     for (@$routines) {
         my ($name, $kind, $types) = @$_;
