@@ -42,9 +42,8 @@ bool is_short_step_from_clock(Node* node) {
 
 bool function_may_fail(Oid function, void* /*unused*/) {
   constexpr Oid kSafe[] = {F_FLOAT8UM, F_LOWER_ANYRANGE, F_UPPER_ANYRANGE, F_UPPER_INC_ANYRANGE};
-  if (std::find(kSafe, std::end(kSafe), function) != std::end(kSafe)) return false;
-  if (get_func_leakproof(function) || find_decoder(function) != nullptr) return false;
-  return !OidIsValid(get_func_support(function)) || c_function(function) != snowid_publicid_aliases;
+  return std::find(kSafe, std::end(kSafe), function) == std::end(kSafe) &&
+         !get_func_leakproof(function) && find_decoder(function) == nullptr;
 }
 
 bool is_extreme(const Aggref* aggregate) {

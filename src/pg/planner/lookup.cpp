@@ -101,16 +101,16 @@ std::optional<KeyCondition> compare_as_ids(Comparison test, const FuncExpr* call
 
 struct Encoder {
   PGFunction function;
-  int key_index;
   const char* decoder;  // takes the text and then the format, and gives NULL for any other text
+  int key_index;
   bool is_public;
 };
 
 constexpr Encoder kEncoders[] = {
-    {snowid_publicid_encode, 0, "publicid_decode", true},
-    {snowid_publicid_encode_uuid, 0, "publicid_decode_uuid", true},
-    {snowid_typeid_format, 1, "_snowid_typeid_key", false},
-    {snowid_shortid_encode, 0, "_snowid_shortid_key", false},
+    {snowid_publicid_encode, "publicid_decode", 0, true},
+    {snowid_publicid_encode_uuid, "publicid_decode_uuid", 0, true},
+    {snowid_typeid_format, "_snowid_typeid_key", 1, false},
+    {snowid_shortid_encode, "_snowid_shortid_key", 0, false},
 };
 
 struct Encoding {
@@ -174,6 +174,14 @@ bool can_encode(const Encoding& encoding) {
              : keyring.newest != 0;
 }
 
+// The aliases of a public ID all decode as it does, so one equality finds their key.
+Comparison without_aliases(Comparison test) {
+  if (!test.is_list || !IsA(test.right, FuncExpr)) return test;
+  const FuncExpr* call = castNode(FuncExpr, test.right);
+  if (c_function(call->funcid) != snowid_publicid_aliases) return test;
+  return {test.opno, test.collation, test.left, static_cast<Expr*>(linitial(call->args)), false};
+}
+
 // `pair` holds an expression, and the one to put in its place.
 Node* substituted(Node* node, void* pair) {
   if (node == nullptr) return nullptr;
@@ -223,6 +231,7 @@ std::optional<KeyCondition> match_lookup(Node* condition) {
       can_encode(*other))
     return compare_keys(*encoding, *other);
 
+  if (encoding->encoder->is_public) test = without_aliases(*test);
   Expr* equality = compare_decoded(
       *test, encoding->key, BTEqualStrategyNumber, encoding->call, encoding->encoder->decoder,
       encoding->format != nullptr ? list_make1(encoding->format) : NIL);

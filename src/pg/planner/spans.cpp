@@ -17,7 +17,7 @@ TimestampTz bin_edge(FunctionCallInfo fcinfo, Edge edge) {
   const auto is_within = [](int64_t number, int64_t most) {
     return number > -most && number < most;
   };
-  if (length.month != 0 || !is_within(length.day, 100 * 366) ||
+  if (length.month != 0 || !is_within(length.day, int64_t{100} * 366) ||
       !is_within(length.time, 100 * kYearUs) || !is_within(origin, 5000 * kYearUs))
     return unbounded(edge);
   const int64_t stride = length.day * USECS_PER_DAY + length.time;

@@ -136,7 +136,6 @@ SQL_FUNCTION(snowid_publicid_decode_uuid) {
   return return_maybe(fcinfo, decode_uuid(fcinfo, PG_GETARG_DATUM(0)));
 }
 
-// It cannot fail, so that a look-up may compute it before it sees a row.
 SQL_FUNCTION(snowid_publicid_aliases) {
   const std::string_view id = pasted(PG_GETARG_DATUM(0));
   const size_t separator = id.rfind('_');
