@@ -1,4 +1,6 @@
 // Comparisons of a ulid or a ksuid with a string, as drivers bind one. None of these can fail.
+#include <functional>
+
 #include "core/text/text_order.h"
 #include "pg/support/datums.h"
 
@@ -25,18 +27,26 @@ Datum bound(FunctionCallInfo fcinfo) {
 
 }  // namespace
 
-#define COMPARISONS(name, op)                                                                     \
-  SQL_FUNCTION(snowid_ulid_text_##name) { PG_RETURN_BOOL(compare<UlidOrder>(fcinfo, 0) op 0); }   \
-  SQL_FUNCTION(snowid_text_ulid_##name) { PG_RETURN_BOOL(0 op compare<UlidOrder>(fcinfo, 1)); }   \
-  SQL_FUNCTION(snowid_ksuid_text_##name) { PG_RETURN_BOOL(compare<KsuidOrder>(fcinfo, 0) op 0); } \
-  SQL_FUNCTION(snowid_text_ksuid_##name) { PG_RETURN_BOOL(0 op compare<KsuidOrder>(fcinfo, 1)); }
+#define COMPARISONS(name, holds)                                \
+  SQL_FUNCTION(snowid_ulid_text_##name) {                       \
+    PG_RETURN_BOOL((holds)(compare<UlidOrder>(fcinfo, 0), 0));  \
+  }                                                             \
+  SQL_FUNCTION(snowid_text_ulid_##name) {                       \
+    PG_RETURN_BOOL((holds)(0, compare<UlidOrder>(fcinfo, 1)));  \
+  }                                                             \
+  SQL_FUNCTION(snowid_ksuid_text_##name) {                      \
+    PG_RETURN_BOOL((holds)(compare<KsuidOrder>(fcinfo, 0), 0)); \
+  }                                                             \
+  SQL_FUNCTION(snowid_text_ksuid_##name) {                      \
+    PG_RETURN_BOOL((holds)(0, compare<KsuidOrder>(fcinfo, 1))); \
+  }
 
-COMPARISONS(lt, <)
-COMPARISONS(le, <=)
-COMPARISONS(eq, ==)
-COMPARISONS(ne, !=)
-COMPARISONS(ge, >=)
-COMPARISONS(gt, >)
+COMPARISONS(lt, std::less{})
+COMPARISONS(le, std::less_equal{})
+COMPARISONS(eq, std::equal_to{})
+COMPARISONS(ne, std::not_equal_to{})
+COMPARISONS(ge, std::greater_equal{})
+COMPARISONS(gt, std::greater{})
 
 SQL_FUNCTION(snowid_ulid_text_bound) { return bound<UlidOrder>(fcinfo); }
 SQL_FUNCTION(snowid_ksuid_text_bound) { return bound<KsuidOrder>(fcinfo); }
