@@ -31,6 +31,11 @@ BEGIN;
 CREATE VIEW first_posts AS SELECT * FROM posts WHERE author = '01jfz3k8m2n4p6q8r0s2t4v6w8';
 SELECT substring(error_of($$SELECT snowid_convert_plan('users', 'ulid')$$) FROM 'view c.first_posts reads[^,]*');
 ROLLBACK;
+BEGIN;
+CREATE FUNCTION announce() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_notify(''users'', NEW.id); RETURN NEW; END';
+CREATE TRIGGER announce AFTER INSERT ON users FOR EACH ROW EXECUTE FUNCTION announce();
+SELECT error_of($$SELECT snowid_convert_plan('users', 'uuid')$$) ~ 'passes c.users.id to pg_notify' AS refused;
+ROLLBACK;
 SELECT error_of(format('SELECT snowid_convert_plan(%s)', arguments))
   FROM (VALUES ($$'users', 'bigint'$$), ($$'users', NULL$$), ($$'pg_class', 'uuid', 'relpages'$$)) AS refused (arguments);
 

@@ -114,6 +114,21 @@ SELECT pg_temp.steps('twice_renamed') \gexec
 SELECT *, pg_typeof("New id") FROM twice_renamed;
 SELECT indexname FROM pg_indexes WHERE tablename = 'twice_renamed';
 
+-- A call that would no longer resolve is refused, until what it calls takes a bigint.
+CREATE TABLE tracks (id serial PRIMARY KEY, n integer);
+CREATE FUNCTION median(track integer) RETURNS integer LANGUAGE sql AS 'SELECT 1';
+CREATE FUNCTION first_median() RETURNS integer LANGUAGE sql AS 'SELECT median(id) FROM tracks';
+CREATE FUNCTION measure() RETURNS trigger LANGUAGE plpgsql
+  AS 'BEGIN NEW.n := median(NEW.id) + length(concat(NEW.id)) + length(chr(NEW.n)) + sqrt(NEW.id); RETURN NEW; END';
+CREATE TRIGGER measure BEFORE UPDATE ON tracks FOR EACH ROW EXECUTE FUNCTION measure();
+SELECT error_of($$SELECT snowid_widen_plan('tracks')$$);
+CREATE FUNCTION median(track bigint) RETURNS integer LANGUAGE sql AS 'SELECT 1';
+\set ECHO none
+SELECT pg_temp.steps('tracks') \gexec
+\set ECHO all
+INSERT INTO tracks (n) VALUES (65);
+UPDATE tracks SET n = n RETURNING pg_typeof(id), n, first_median();
+
 -- The column moves to the end, so what takes columns by their position is refused before any change.
 CREATE TABLE orders (id serial PRIMARY KEY, n integer);
 CREATE TABLE details (id integer REFERENCES orders, note text);

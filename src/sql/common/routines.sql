@@ -56,6 +56,7 @@
 \i common/plans/retype/job.sql
 \i common/plans/retype/twins.sql
 \i common/plans/retype/sequences.sql
+\i common/plans/retype/calls.sql
 \i common/plans/retype/obstacles.sql
 \i common/plans/retype/backfill.sql
 \i common/plans/retype/plan.sql

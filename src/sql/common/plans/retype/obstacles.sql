@@ -199,6 +199,8 @@ BEGIN ATOMIC
     UNION
     SELECT @home@._snowid_swap_obstacles(job)
     UNION
+    SELECT @home@._snowid_call_obstacles(job)
+    UNION
     SELECT @home@._snowid_orphans(job)
     UNION
     SELECT format('%s owns the sequence %s, which must widen too. Run this as a member of that '
