@@ -5,14 +5,15 @@ import sys
 import time
 from pathlib import Path
 
+import adoption
 import counts
 import filters
 import functions
 import inserts
 import lookups
-import migrations
 import partitions
 import polling
+import retype
 from measure import connect
 from page import publish
 from report import Report
@@ -34,9 +35,10 @@ PARTS = [
     filters.time_queries,
     filters.planning,
     lookups.lookups,
-    migrations.widening,
-    migrations.adoption_report,
-    migrations.adoption_plan,
+    retype.widening,
+    retype.conversion,
+    adoption.adoption_report,
+    adoption.adoption_plan,
     partitions.partition_upkeep,
 ]
 # The variables that name the servers of those parts that need their own.
