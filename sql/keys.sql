@@ -75,6 +75,7 @@ TABLE outcomes;
 SELECT * FROM try_as_key('ksuid', 'ksuid_generate(t)') EXCEPT TABLE outcomes;
 SELECT * FROM try_as_key('snowflake', 'snowflake_make(t, 1, 1)') EXCEPT TABLE outcomes;
 DROP ROLE regress_snowid_reader;
+DROP FUNCTION try_as_key;
 
 -- BRIN on a domain, built over rows and then kept up by inserts.
 CREATE DOMAIN ulid_ref AS ulid;
