@@ -120,7 +120,8 @@ run_tap_tests() {
   local status=0 passed=0 failed=0
   (($#)) || set -- test/t/*.pl
   if grep -q 'snowid-0\.1\.0' "$@" && has_commit 11a5a73; then
-    install_released_library 0.1.0 11a5a73 COPT=-O0
+    # Unoptimised, it needs the C++ run time, which a server without ICU has not loaded.
+    install_released_library 0.1.0 11a5a73 COPT=-O0 PG_LDFLAGS=-lstdc++
   fi
   as_tester env EDITION="${EDITION:-extension}" PATH="$BINDIR:$PATH" PG_REGRESS="$(pg_regress_program)" TESTDIR="$SANDBOX" \
     TESTDATADIR="$SANDBOX/tmp_check" TESTLOGDIR="$SANDBOX/tmp_check/log" TMPDIR="$SANDBOX" \
