@@ -78,7 +78,7 @@ run_unit_tests() {
 pg_regress_program() { echo "$(dirname "$("$PG_CONFIG" --pgxs)")/../test/regress/pg_regress"; }
 
 # The files that the portable edition must pass too.
-PORTABLE_REGRESSIONS=(00_catalog_facts 00_helpers adopt adopt_check adopt_random adopt_schema convert foreign_code partition_upkeep partitions retention widen widen_kinds)
+PORTABLE_REGRESSIONS=(00_catalog_facts 00_helpers adopt adopt_check adopt_random adopt_schema foreign_code partition_upkeep partitions retention widen widen_kinds)
 PORTABLE_TAP_TESTS=(test/t/{adopt_bodies,adopt_live,durable_after_death,five_servers,lastval_rights,partition_moves,partitions_live,pgbouncer,retype_live,widen_live}.pl)
 
 # run_regression_tests [portable]. Needs a running server.

@@ -62,8 +62,7 @@ SELECT count(*) FILTER (WHERE (plays, touches) IS DISTINCT FROM (n, n)), pg_type
 SQL
 
 # As with Laravel, the application makes ULIDs in lower case, and sends them as strings.
-SKIP: {
-    skip 'the portable ulid takes only upper case', 2 unless $is_extension;
+if ($is_extension) {
     $owner->run(<<'SQL');
 CREATE TABLE users (id char(26) PRIMARY KEY, posts integer NOT NULL DEFAULT 0);
 CREATE TABLE posts (author char(26) NOT NULL REFERENCES users);
@@ -90,6 +89,16 @@ SQL
         '0 ulid',
         'and every row keeps its key'
     );
+}
+else {
+    $owner->run(
+        'CREATE TABLE users (id text PRIMARY KEY)',
+        'INSERT INTO users VALUES (gen_random_uuid())'
+    );
+    like($owner->error(q{SELECT snowid_convert_plan('users', 'ulid')}),
+        qr/^0A000/, 'a domain is refused, as it would rewrite the table');
+    $owner->run(steps_of(q{snowid_convert_plan('users', 'uuid')}));
+    is($owner->value('SELECT pg_typeof(id) FROM users'), 'uuid', 'a key becomes a uuid');
 }
 
 my $small = <<'SQL';

@@ -17,9 +17,9 @@ END;
 -- An expression's value in the new type, as SQL that holds under any search path.
 CREATE FUNCTION @home@._snowid_conversion(expression text, new_type regtype) RETURNS text
 STABLE STRICT
-RETURN format(CASE @home@._snowid_id_type_name(new_type)
-                WHEN 'uuid' THEN '(%s)::pg_catalog.text::pg_catalog.uuid'
-                WHEN 'ulid' THEN '%2$s.ulid_from_text((%1$s)::pg_catalog.text)::%2$s.ulid'
-                WHEN 'ksuid' THEN '(%s)::pg_catalog.text::%s.ksuid'
-                ELSE '%s'
-              END, expression, @home@._snowid_home());
+RETURN CASE
+  WHEN new_type = 'bigint'::regtype THEN expression
+  ELSE format('(%s)::pg_catalog.text::%s.%s', expression,
+              (SELECT typnamespace::regnamespace FROM pg_type WHERE oid = new_type),
+              @home@._snowid_id_type_name(new_type))
+END;

@@ -21,6 +21,12 @@ RETURNS TABLE (step integer, statement text, lock text, note text)
 BEGIN ATOMIC
   SELECT @home@._snowid_fail('22023', 'to_type must be ulid, uuid or ksuid')
    WHERE @home@._snowid_id_type_name(to_type) IS NULL;
+  SELECT @home@._snowid_fail(
+           '0A000', format('the portable edition cannot convert a key to %s', typname),
+           detail => 'That type is a domain over text here. It would save no space, and adding a '
+                     'column of it rewrites the table under a lock.')
+    FROM pg_type
+   WHERE oid = to_type AND typtype = 'd';
 
   SELECT *
     FROM @home@._snowid_job_plan(
