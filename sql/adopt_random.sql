@@ -1,6 +1,6 @@
 -- Seeded random schemas: a clean plan runs, every table then takes an insert, nothing else changes,
 -- and the undo restores all. A plan with a flaw is never clean.
-SET client_min_messages = warning;
+SET client_min_messages = error;
 \pset format unaligned
 
 SELECT setseed(0.5);
