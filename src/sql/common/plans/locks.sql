@@ -32,6 +32,7 @@ BEGIN ATOMIC
          mode::text, NULL, rel::text
     FROM unnest(locks) WITH ORDINALITY AS wanted (rel, mode, with_children, place),
          LATERAL (SELECT relkind, relowner FROM pg_class WHERE oid = rel OFFSET 0) AS found
+   WHERE pg_table_is_visible(rel) IS NOT NULL  -- or it was dropped after our snapshot was taken
    ORDER BY place;
 END;
 
