@@ -60,7 +60,8 @@ example = IO.popen([File.expand_path('../../scripts/readme-example', __dir__)], 
 ActiveRecord::Base.connection.execute('DROP TABLE orders; DROP EXTENSION snowid CASCADE')
 ActiveRecord::Base.connection.execute(example.sub('1000000', '10'))
 Order.reset_column_information
-check "the README's table takes rows", Order.create!(item: 'one').reload.then { _1.id > 2**54 && _1.ref }
+order = Order.create!(item: 'one').reload
+check "the README's table takes rows", order.id > 2**54 && order.ref
 check "the dump keeps the README's table and its defaults",
       schema_dump.match?(/"orders", id: :bigint, default: -> { "snowflake_generate.*\n.*"uuidv7_generate/)
 puts 'Active Record: keys, lookups, fixtures and schema.rb hold'
