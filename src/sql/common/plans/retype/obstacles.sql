@@ -106,6 +106,22 @@ BEGIN ATOMIC
    WHERE prorettype = ANY (ARRAY(SELECT reltype FROM unnest(columns) JOIN pg_class ON oid = rel));
 END;
 
+-- PostgreSQL 14 does not record which columns a view takes from the rows of a function.
+CREATE FUNCTION @home@._snowid_untracked_views(job @home@._snowid_job) RETURNS SETOF text STABLE
+BEGIN ATOMIC
+  WITH sources (class, object) AS (
+    SELECT 'pg_proc'::regclass, @home@._snowid_row_returners((job).columns)::oid
+    UNION
+    SELECT 'pg_type'::regclass, reltype FROM unnest((job).columns) JOIN pg_class ON oid = rel
+  )
+  SELECT pg_describe_object('pg_class'::regclass, ev_class, 0)
+    FROM sources
+    JOIN pg_depend ON (refclassid, refobjid) = (class, object)
+    JOIN pg_rewrite AS rule ON (rule.tableoid, rule.oid) = (classid, objid)
+   WHERE current_setting('server_version_num')::integer < 150000 AND rulename = '_RETURN'
+     AND ev_class NOT IN (SELECT dependent.object FROM unnest((job).dependents) AS dependent);
+END;
+
 -- What would be made again with another meaning, or only under a long lock.
 CREATE FUNCTION @home@._snowid_swap_obstacles(job @home@._snowid_job) RETURNS SETOF text STABLE
 BEGIN ATOMIC
@@ -141,7 +157,11 @@ BEGIN ATOMIC
                   WHERE indexrelid = @home@._snowid_index_of(dependent)) THEN
              'cannot be built concurrently. Drop it first, or use snowid_adopt with allow_rewrite.'
          END) AS judged (cause)
-   WHERE cause IS NOT NULL;
+   WHERE cause IS NOT NULL
+  UNION
+  SELECT label || ' may take columns by their position, which the swap changes. Drop it first, and '
+                  'make it again afterwards.'
+    FROM @home@._snowid_untracked_views(job) AS label;
 END;
 
 CREATE FUNCTION @home@._snowid_online_dependent_obstacle(dependent @home@._snowid_dependent)
