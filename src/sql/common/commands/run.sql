@@ -44,6 +44,7 @@ DECLARE
   report_at timestamptz := clock_timestamp() + interval '2 s';
   pause interval := interval '50 ms';
   missed_locks text[] := ARRAY[]::text[];
+  started_at timestamptz;
   deadline timestamptz;
   in_the_way text;
   step record;
@@ -61,7 +62,14 @@ BEGIN
         CONTINUE WHEN step.kind = 'notice';
 
         IF longest_wait IS NOT NULL THEN
-          deadline := coalesce(deadline, least(clock_timestamp() + wait, give_up_at));
+          IF deadline IS NULL THEN
+            started_at := clock_timestamp();
+            deadline := least(started_at + wait, give_up_at);
+          ELSIF step.lock <> 'SHARE UPDATE EXCLUSIVE' THEN
+            -- We hold a lock now. Whoever waits for it must not find us in a deadlock.
+            deadline := least(
+              deadline, started_at + current_setting('deadlock_timeout')::interval * 0.8);
+          END IF;
           PERFORM set_config('lock_timeout', greatest(
             1000 * extract(epoch FROM deadline - clock_timestamp()), 5)::integer::text, true);
         END IF;
