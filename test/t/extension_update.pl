@@ -84,7 +84,7 @@ for my $edition (qw(extension portable)) {
     );
     like($owner->error(q{SELECT repeat('0', 27)::ksuid}), qr/^23514/, 'a domain has its new check')
       if $edition eq 'portable';
-    $owner->run('DROP FUNCTION typeid_prefix_1_args CASCADE', 'DROP TABLE kept');
+    $old->session('postgres')->run('DROP FUNCTION typeid_prefix_1_args CASCADE', 'DROP TABLE kept');
     is_deeply(
         catalog_of($old->database),
         catalog_of($fresh->database),
