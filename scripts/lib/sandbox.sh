@@ -32,7 +32,7 @@ close_sandbox() {
     # A killed server's file outlives it, and its number may be another process's by now.
     grep -qsF "$SANDBOX" "/proc/$pid/cmdline" || continue
     kill -QUIT "$pid"
-    for _ in {1..100}; do
+    for _ in {1..600}; do
       kill -0 "$pid" 2>/dev/null || break
       sleep 0.05
     done
