@@ -93,6 +93,30 @@ is(
     'locks in opposite orders cost neither side its transaction'
 );
 
+# So it does once its attempts outlast deadlock_timeout. PostgreSQL looks for a deadlock only once in a
+# wait, so the one who closes the circle after that would be cancelled.
+$server->superuser->run(q{ALTER ROLE owner SET deadlock_timeout = '200 ms'});
+my ($adopter, $application) = map { $server->session } 1 .. 2;
+$server->superuser->run('ALTER ROLE owner RESET deadlock_timeout');
+$session->run(
+    'CREATE TABLE third (id serial PRIMARY KEY)',
+    'CREATE TABLE fourth (id integer REFERENCES third)'
+);
+$blocker->run('BEGIN', 'TABLE fourth');
+$adopter->begin(q{CALL snowid_adopt('third', allow_rewrite => true)});
+my $waits =
+  q{SELECT count(*) = 1 FROM pg_locks WHERE NOT granted AND relation = '%s'::regclass AND %s};
+$session->wait_for(sprintf $waits, 'fourth', q{now() - waitstart > '600 ms'});
+my $long_wait = $session->value('SELECT now()');
+$application->run('BEGIN', 'TABLE third');
+$session->wait_for(sprintf $waits, 'fourth', "waitstart > '$long_wait'");
+$blocker->run('COMMIT');
+is(
+    $application->error('SELECT pg_sleep(0.4); TABLE fourth; COMMIT') . ', ' . $adopter->finish,
+    'no error, no error',
+    'nor do they after many attempts'
+);
+
 # Two adoptions that both make one view again.
 $session->run(
     (map { "CREATE TABLE $_ (id serial PRIMARY KEY)" } qw(east west)),
