@@ -105,11 +105,11 @@ $session->run(
 $blocker->run('BEGIN', 'TABLE fourth');
 $adopter->begin(q{CALL snowid_adopt('third', allow_rewrite => true)});
 my $waits =
-  q{SELECT count(*) = 1 FROM pg_locks WHERE NOT granted AND relation = '%s'::regclass AND %s};
-$session->wait_for(sprintf $waits, 'fourth', q{now() - waitstart > '600 ms'});
+  q{SELECT count(*) = 1 FROM pg_locks WHERE NOT granted AND relation = 'fourth'::regclass};
+$session->wait_for("$waits AND now() - waitstart > '600 ms'");
 my $long_wait = $session->value('SELECT now()');
 $application->run('BEGIN', 'TABLE third');
-$session->wait_for(sprintf $waits, 'fourth', "waitstart > '$long_wait'");
+$session->wait_for("$waits AND waitstart > '$long_wait'");
 $blocker->run('COMMIT');
 is(
     $application->error('SELECT pg_sleep(0.4); TABLE fourth; COMMIT') . ', ' . $adopter->finish,
