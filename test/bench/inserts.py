@@ -196,7 +196,7 @@ def large_table(session, report):
     report.plot(title, results, [SNOWFLAKE, ULID])
     for ours, rival in (SNOWFLAKE, SERIAL), (SNOWFLAKE, V4), (ULID, V7):
         if rival in results["rows/s"]:
-            work = f"A table larger than the cache, `{ours}` speed over `{rival}`"
+            work = f"A table larger than `shared_buffers`, `{ours}` speed over `{rival}`"
             report.limit(work, ratio(results["rows/s"], ours, rival), headline=True)
 
 
