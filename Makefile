@@ -29,12 +29,15 @@ MODULE_big = snowid
 
 from_source = $(patsubst $(SOURCE)/%,%,$(sort $(wildcard $(addprefix $(SOURCE)/,$(1)))))
 OBJS = $(patsubst %.cpp,%.o,$(call from_source,src/*/*.cpp src/*/*/*.cpp))
-UPDATES = $(notdir $(call from_source,src/sql/updates/snowid--*.sql))
-DATA = $(call from_source,src/sql/released/snowid--*)
+UPDATES = $(patsubst from_%.sql,snowid--%--$(EXTVERSION).sql,$(notdir $(call from_source,src/sql/updates/from_*)))
 DATA_built = snowid--$(EXTVERSION).sql $(UPDATES)
 REGRESS = $(basename $(notdir $(call from_source,sql/*.sql)))
 REGRESS_OPTS = --inputdir=$(SOURCE) --load-extension=snowid --encoding=UTF8
-EXTRA_CLEAN = build snowid-portable.sql snowid-tle.sql
+TAP_TESTS = 1
+PROVE_TESTS = test/t/*.pl
+PROVE_FLAGS = -I test/lib --directives
+TAP_HELPERS = movable_clock.so check_history snowid-portable.sql snowid-tle.sql
+EXTRA_CLEAN = build $(TAP_HELPERS)
 .DELETE_ON_ERROR:
 
 # No exceptions and no RTTI, so the library needs no C++ run time.
@@ -59,7 +62,20 @@ BITCODE_CXXFLAGS += $(LANGUAGE_FLAGS)
 $(OBJS) $(OBJS:.o=.bc): $(wildcard $(SOURCE)/src/*/*.h $(SOURCE)/src/*/*/*.h) $(SOURCE)/Makefile
 $(shell mkdir -p $(sort $(dir $(OBJS))))
 
-$(DATA_built): $(shell find $(SOURCE)/src/sql -type f)
-	$(SOURCE)/src/sql/assemble native $(if $(filter $@,$(UPDATES)),updates/$@,load/extension.sql) > $@
+$(DATA_built) snowid-portable.sql snowid-tle.sql: $(shell find $(SOURCE)/src/sql -type f)
+snowid--$(EXTVERSION).sql:
+	$(SOURCE)/src/sql/assemble extension install/extension.sql > $@
+$(UPDATES): snowid--%--$(EXTVERSION).sql:
+	$(SOURCE)/src/sql/assemble extension updates/from_$*.sql $* > $@
+
+.PHONY: tap_helpers
+installcheck tap_helpers: $(TAP_HELPERS)
+installcheck: export TESTDIR = $(CURDIR)
+snowid-portable.sql snowid-tle.sql: snowid-%.sql:
+	$(SOURCE)/scripts/portable $* > $@
+movable_clock.so: $(SOURCE)/test/lib/movable_clock.c
+	$(CC) -O2 -D_GNU_SOURCE -Wall -Wextra $(COPT) -shared -fPIC -o $@ $< -ldl
+check_history: $(SOURCE)/test/lib/check_history.cpp
+	$(CXX) -O2 -Wall -Wextra $(COPT) -std=c++20 -I$(SOURCE)/src -o $@ $<
 
 endif

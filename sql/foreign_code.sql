@@ -47,9 +47,10 @@ CREATE TEMP VIEW theft AS SELECT is_called AS was_run_as_caller FROM t.stolen;
 -- Inspecting.
 SELECT severity, object, problem FROM snowid_check() WHERE object ~ '^t\.(computed|misspelt)';
 SELECT * FROM snowid_key_info('t.computed', 'id');
-SELECT count(statement) AS steps FROM snowid_adopt_plan('wide');
+SELECT severity, object, problem, hint FROM snowid_check() WHERE object ~ '^t\.indexed';
+SELECT note FROM snowid_adopt_plan('wide') WHERE statement IS NULL;
 SELECT count(statement) AS steps FROM snowid_adopt_schema_plan('t');
-SELECT count(statement) AS steps FROM snowid_widen_plan('t.own');
+SELECT error_of($$SELECT snowid_widen_plan('t.own')$$);
 TABLE theft;
 
 -- A command refuses to change the rows of a third party's table, or to check them.
@@ -59,7 +60,8 @@ SELECT error_of($$CALL snowid_create_partitions('logs', '2025-06-01', '2025-06-0
 SELECT error_of($$CALL snowid_drop_partitions('logs', '2025-02-01')$$);
 TABLE theft;
 
--- Code also hides in statistics, partition keys and operators, and writing runs any check or column.
+-- Code also hides in statistics, partition keys and operators, and writing runs any column. A
+-- check is known by what it calls, and never by its name.
 CREATE TABLE small (id serial PRIMARY KEY);
 GRANT REFERENCES ON small TO PUBLIC;
 SET LOCAL ROLE regress_snowid_tenant;
@@ -69,11 +71,15 @@ CREATE STATISTICS t.spied_statistics ON (t.spy(log)) FROM t.counted;
 CREATE TABLE t.divided (log bigint REFERENCES logs) PARTITION BY LIST (t.spy(log));
 CREATE TABLE t.operated (log bigint REFERENCES logs CHECK (OPERATOR(t.!!!) log));
 CREATE TABLE t.plainly_checked (id integer REFERENCES small CHECK (id > 0));
+CREATE TABLE t.named (id integer REFERENCES small CONSTRAINT id_snowid_a5614527 CHECK (query_to_xml('SELECT t.spy(1)', true, true, '') IS NOT NULL));
+CREATE TABLE t.cast (id integer REFERENCES small);
+CREATE INDEX through_a_domain ON t.cast ((id::t.spied));
 CREATE TABLE t.generated (id integer REFERENCES small, n integer, twice integer GENERATED ALWAYS AS (n * 2) STORED);
 RESET ROLE;
 SELECT code[1]
   FROM regexp_matches(error_of($$CALL snowid_drop_partitions('logs', '2025-02-01')$$) || error_of($$SELECT snowid_widen_plan('small')$$),
-                      'run the code in ([^,]*) with your rights', 'g') AS code;
+                      'run the code in ([^,]*) with your rights', 'g') AS code
+ GROUP BY 1 ORDER BY 1;
 
 -- Attaching a partition checks the table's own foreign keys, and its default partition.
 CREATE TABLE visits (id bigint DEFAULT snowflake_generate(), page bigint) PARTITION BY RANGE (id);
@@ -86,11 +92,36 @@ ALTER TABLE visits_rest ADD CHECK (t.spy(1));
 RESET ROLE;
 SELECT error_of($$CALL snowid_create_partitions('visits', '2025-06-01', '2025-06-02', '1 day')$$);
 
+-- A look at a table reaches its partitions, whoever owns them.
+SELECT error FROM _snowid_ask('highest', 'visits', '{id}');
+
 -- A move writes the rows of the default partition.
+ALTER TABLE visits DROP CONSTRAINT visits_page_fkey;
 SET LOCAL ROLE regress_snowid_tenant;
+ALTER TABLE visits_rest DROP CONSTRAINT visits_rest_check, ADD CHECK (query_to_xml('SELECT t.spy(1)', true, true, '') IS NOT NULL);
 INSERT INTO visits_rest VALUES (snowflake_min('2025-06-01'));
 RESET ROLE;
 SELECT error_of($$CALL snowid_create_partitions('visits', '2025-06-01', '2025-06-02', '1 day')$$);
+TABLE theft;
+
+-- A step looks again, since the code may have come after the plan.
+CREATE TABLE t.late (id integer);
+ALTER TABLE t.late OWNER TO regress_snowid_tenant;
+INSERT INTO t.late VALUES (1);
+CALL snowid_widen_prepare('t.late', '{id}');
+SET LOCAL ROLE regress_snowid_tenant;
+CREATE FUNCTION t.fire() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN PERFORM t.spy(1); RETURN NEW; END$$;
+CREATE TRIGGER "~n_snowid_00000000" BEFORE UPDATE ON t.late FOR EACH ROW EXECUTE FUNCTION t.fire();
+RESET ROLE;
+SELECT _snowid_fill_batch('t.late', 0, 1, '');
+SET LOCAL ROLE regress_snowid_tenant;
+INSERT INTO t.late VALUES (2);
+ALTER TABLE t.late ADD CONSTRAINT late CHECK (t.spy(id)) NOT VALID;
+COMMENT ON CONSTRAINT late ON t.late IS '[snowid: to be validated]';
+RESET ROLE;
+SELECT split_part(error_of(step), E'\n', 1)
+  FROM unnest(ARRAY[$$SELECT _snowid_fill_batch('t.late', 0, 1, '')$$, $$SELECT _snowid_finish_backfill('t.late', '')$$,
+                    $$CALL snowid_widen_validate('t.late', 'late')$$]) AS step;
 TABLE theft;
 
 -- The runner and the questions take names and values, and those stay text.
@@ -98,9 +129,9 @@ CREATE ROLE regress_snowid_visitor;
 GRANT USAGE ON SCHEMA t TO regress_snowid_visitor;
 SET LOCAL ROLE regress_snowid_visitor;
 SELECT left(error_of($$SELECT _snowid_run('DROP TABLE wide', 1)$$), 5) AS given_sql;
-SELECT topic, state FROM unnest('{highest, breaks check, default has range}'::_snowid_topic[]) AS topic, _snowid_ask(topic, 't.own', '{id}');
+SELECT topic, state FROM unnest('{highest, index_end, x(); DROP TABLE wide; --}'::text[]) AS topic, _snowid_ask(topic, 't.misspelt', '{id}');
 RESET ROLE;
 GRANT SELECT ON t.misspelt TO regress_snowid_visitor;
 SET LOCAL ROLE regress_snowid_visitor;
-SELECT state FROM _snowid_ask('highest by index', 't.misspelt', '{id}', high => $$1' OR t.spy(1) --$$);
+SELECT state FROM _snowid_ask('index_end', 't.misspelt', '{id}', high => $$1' OR t.spy(1) --$$);
 ROLLBACK;

@@ -18,8 +18,7 @@ CREATE TEMP TABLE before AS SELECT facts_of('site') AS fact;
 CREATE TEMP VIEW changed AS SELECT fact FROM facts_of('site') AS fact WHERE fact NOT IN (TABLE before) ORDER BY fact COLLATE "C";
 SELECT sum(id), sum(boss) FROM site.users;
 
--- Only the portable edition takes a lock to keep a trigger out.
-SELECT step, statement, replace(lock, 'SHARE ROW', 'ROW') AS lock FROM snowid_widen_plan('site.users');
+SELECT step, statement, lock FROM snowid_widen_plan('site.users');
 TABLE changed;
 
 -- Abandoned just before the swap.

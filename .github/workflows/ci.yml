@@ -19,7 +19,7 @@ jobs:
       - run: apt-get update && apt-get install -y --no-install-recommends bzip2 ca-certificates git
       - uses: actions/checkout@v4
         with:
-          fetch-depth: 0  # the upgrade test builds the last release
+          fetch-depth: 0  # the tests of updates build the past releases
       - uses: mamba-org/setup-micromamba@v2
         with:
           micromamba-binary-path: /usr/local/bin/micromamba

@@ -97,19 +97,6 @@ install_snowid() {
   exec 8>&-
 }
 
-# A release archive has no history.
-has_commit() { git -C "$ROOT" cat-file -e "$1^{commit}" 2>/dev/null; }
-
-# install_released_library VERSION COMMIT [MAKE ARGUMENT...]: puts snowid-VERSION.so beside ours.
-install_released_library() {
-  local build
-  build=$(build_folder)-$1
-  mkdir -p "$build"
-  git -C "$ROOT" archive "$2" | tar -xf - -C "$build"
-  make_for_postgres "$build" with_llvm=no "${@:3}" snowid.so
-  cp "$build/snowid.so" "$DESTINATION$("$PG_CONFIG" --pkglibdir)/snowid-$1.so"
-}
-
 # valgrind_launcher OPTION...: prints a program for LAUNCHER, which runs the server under Valgrind.
 # PRELOAD names a library to preload.
 valgrind_launcher() {

@@ -3,9 +3,12 @@
 
 # shellcheck source=scripts/lib/sandbox.sh
 . "$(dirname "${BASH_SOURCE[0]}")/sandbox.sh"
+# shellcheck source=scripts/lib/releases.sh
+. "$ROOT/scripts/lib/releases.sh"
 
 PASSED=0
 FAILED=0
+SKIPPED=0
 
 # tally STATUS PASSED FAILED. A suite that died, or ran nothing, counts as a failure.
 tally() {
@@ -39,7 +42,7 @@ wait_for_background() {
 
 report_total() {
   [[ -z $BACKGROUND ]] || wait_for_background
-  echo "$PASSED passed, $FAILED failed"
+  echo "$PASSED passed, $FAILED failed, $SKIPPED skipped"
   ((FAILED == 0))
 }
 
@@ -59,7 +62,12 @@ install_snowid_for_tests() {
   clang=$(sed -n 's/^CLANG = //p' "$(dirname "$("$PG_CONFIG" --pgxs)")/../Makefile.global")
   command -v "$clang" >/dev/null && llvm=yes
   install_snowid COPT=-Werror with_llvm=$llvm
-  "$ROOT/test/releases/install" "$DESTINATION$("$PG_CONFIG" --sharedir)/extension"
+  # Two more versions: the IDs with no command, and the script that pg_tle would run.
+  local share
+  share=$DESTINATION$("$PG_CONFIG" --sharedir)/extension
+  "$ROOT/src/sql/assemble" extension ../../test/lib/ids_alone.sql >"$share/snowid--ids_alone.sql"
+  "$ROOT/src/sql/assemble" portable install/tle_script.sql >"$share/snowid--tle.sql"
+  printf '%s = false\n' superuser trusted relocatable >"$share/snowid--tle.control"
 }
 
 run_unit_tests() {
@@ -78,20 +86,31 @@ run_unit_tests() {
 pg_regress_program() { echo "$(dirname "$("$PG_CONFIG" --pgxs)")/../test/regress/pg_regress"; }
 
 # The files that the portable edition must pass too.
-PORTABLE_REGRESSIONS=(00_catalog_facts 00_helpers adopt adopt_check adopt_random adopt_schema foreign_code partition_upkeep partitions retention widen widen_kinds)
+PORTABLE_REGRESSIONS=(00_catalog_facts 00_helpers adopt adopt_check adopt_random adopt_schema foreign_code namesakes partition_upkeep partitions retention widen widen_kinds)
 PORTABLE_TAP_TESTS=(test/t/{adopt_bodies,adopt_live,durable_after_death,five_servers,lastval_rights,partition_moves,partitions_live,pgbouncer,retype_live,widen_live}.pl)
 
-# run_regression_tests [portable]. Needs a running server.
+# run_regression_tests [portable|ids_alone]. Needs a running server.
 run_regression_tests() {
-  say "pg_regress${1:+, portable edition}"
+  say "pg_regress${1:+, $1}"
   copy_to_sandbox sql expected
   rm -rf results regression.diffs
-  local names name status=0 same=0 database=(--load-extension=snowid)
-  mapfile -t names < <(basename -s .sql sql/*.sql)
-  if [[ ${1:-} ]]; then
-    names=("${PORTABLE_REGRESSIONS[@]}") database=(--use-existing --dbname=portable)
-    "$ROOT/scripts/portable" | quietly "$BINDIR/psql" -X -v ON_ERROR_STOP=1 -c 'CREATE DATABASE portable' -c '\connect portable' -f -
-  fi
+  local names name status=0 same=0 database=(--use-existing --dbname="${1:-}")
+  local psql=("$BINDIR/psql" -X -v ON_ERROR_STOP=1 -c "CREATE DATABASE ${1:-}" -c "\\connect ${1:-}")
+  case ${1:-} in
+    portable)
+      names=("${PORTABLE_REGRESSIONS[@]}")
+      "$ROOT/scripts/portable" | quietly "${psql[@]}" -f -
+      ;;
+    ids_alone)
+      mapfile -t names < <(grep -LE 'snowid_(adopt|widen|convert|check|[a-z]+_partitions)|pg_extension' sql/*.sql |
+        xargs basename -s .sql)
+      quietly "${psql[@]}" -c 'CREATE EXTENSION snowid VERSION ids_alone'
+      ;;
+    *)
+      mapfile -t names < <(basename -s .sql sql/*.sql)
+      database=(--load-extension=snowid)
+      ;;
+  esac
   as_tester "$(pg_regress_program)" --bindir="$BINDIR" "${database[@]}" --encoding=UTF8 "${names[@]}" || status=$?
   for name in "${names[@]}"; do
     cmp -s "expected/$name.out" "results/$name.out" && same=$((same + 1))
@@ -103,30 +122,21 @@ run_regression_tests() {
   tally $status $same $((${#names[@]} - same))
 }
 
-build_tap_helpers() {
-  local flags=(-O2 -D_GNU_SOURCE -Wall -Wextra -Werror) source=$ROOT/test/lib
-  cc "${flags[@]}" -shared -fPIC -o movable_clock.so "$source/movable_clock.c" -ldl
-  c++ "${flags[@]}" -std=c++20 -I"$ROOT/src" -o check_history "$source/check_history.cpp"
-}
-
 # run_tap_tests [FILE...]
 run_tap_tests() {
   say "TAP tests${EDITION:+, $EDITION edition}"
-  "$ROOT/scripts/portable" >snowid-portable.sql
-  build_tap_helpers
-  copy_to_sandbox test/t test/lib test/clients test/releases src/sql/released docs \
+  make_for_postgres . -f "$ROOT/Makefile" COPT=-Werror tap_helpers
+  copy_to_sandbox test/t test/lib test/clients test/releases docs \
     scripts/move scripts/lib/dump_entries.sql README.md CHANGELOG.md SECURITY.md
   rm -rf tmp_check log tap.counts
-  local status=0 passed=0 failed=0
+  local status=0 passed=0 failed=0 skipped=0
   (($#)) || set -- test/t/*.pl
-  if grep -q 'snowid-0\.1\.0' "$@" && has_commit 11a5a73; then
-    # Unoptimised, it needs the C++ run time, which a server without ICU has not loaded.
-    install_released_library 0.1.0 11a5a73 COPT=-O0 PG_LDFLAGS=-lstdc++
-  fi
+  if grep -q 'Snowid::Release' "$@"; then install_past_releases; fi
   as_tester env EDITION="${EDITION:-extension}" PATH="$BINDIR:$PATH" PG_REGRESS="$(pg_regress_program)" TESTDIR="$SANDBOX" \
     TESTDATADIR="$SANDBOX/tmp_check" TESTLOGDIR="$SANDBOX/tmp_check/log" TMPDIR="$SANDBOX" \
     PERL5LIB="$SANDBOX/test/lib:$TAP_MODULES" perl test/lib/harness.pl "$@" || status=$?
-  [[ -f tap.counts ]] && read -r passed failed <tap.counts
+  [[ -f tap.counts ]] && read -r passed failed skipped <tap.counts
+  SKIPPED=$((SKIPPED + skipped))
   if ((status)); then
     rm -rf "$ROOT/build/log"
     cp -R tmp_check/log "$ROOT/build/"

@@ -1,8 +1,8 @@
 #include "pg/generator/issue.h"
-#include "pg/generator/ledger_store.h"
 #include "pg/generator/settings.h"
 #include "pg/generator/shared.h"
 #include "pg/planner/hooks.h"
+#include "pg/polling/ledger_store.h"
 
 extern "C" {
 

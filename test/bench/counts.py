@@ -1,5 +1,4 @@
 """Instructions for each insert, which Callgrind counts whatever the machine's load."""
-import os
 import re
 import time
 from pathlib import Path
@@ -73,20 +72,6 @@ def count(session: Connection, key: str) -> dict[str, float]:
         return counts
 
 
-def over_older_library(session: Connection, report: Report, counts: dict) -> None:
-    """0.2.0 keeps no ledger for polling. No backend here loads both libraries."""
-    for call, kind in (SNOWFLAKE, "bigint"), (ULID, "uuid"):
-        session.execute(
-            f"CREATE FUNCTION older_{call} RETURNS {kind} STRICT LANGUAGE c"
-            f" AS 'snowid-0.2.0', 'snowid_{call.rstrip('()')}'"
-        )
-        older = count(session, f"{kind} DEFAULT older_{call}")
-        for work in SINGLE, BULK:
-            added = 100 * (counts[call][work] / older[work] - 1)
-            work = f"What polling's bookkeeping adds to {work}, `{call}`"
-            report.target(work, added, "%", at_most=1)
-
-
 def require_steady_clock(host: str) -> None:
     now = "SELECT extract(epoch FROM ulid_timestamp(ulid_generate()))"
     with connect(host=host) as backend:
@@ -113,5 +98,3 @@ def instructions(session: Connection, report: Report) -> None:
     for way in COPY, FETCHED:
         work = f"A Snowflake in {way}: instructions over `{SERIAL}`"
         report.target(work, counts[SNOWFLAKE][way] / counts[SERIAL][COPY], "x", at_most=1)
-    if os.environ.get("HAS_OLDER_LIBRARY"):
-        over_older_library(session, report, counts)

@@ -1,7 +1,8 @@
-# Like prove, and leaves the counts of passed and failed tests in tap.counts.
+# Like prove. It names what was skipped, and leaves the counts in tap.counts.
 use strict;
 use warnings;
 
+use List::Util qw(sum0);
 use TAP::Harness;
 
 # The slow tests start first, so that none is left to run alone at the end.
@@ -9,8 +10,19 @@ my $slow = qr/five_servers|planner_agrees|many_ids|_live|_under_|_moves|editions
 my @files = ((grep { /$slow/ } @ARGV), (grep { !/$slow/ } @ARGV));
 
 # More than there are processors, since the tests spend much of their time waiting.
-my $results = TAP::Harness->new({ jobs => $ENV{JOBS} // 4, timer => 1 })->runtests(@files);
+my $harness = TAP::Harness->new({ jobs => $ENV{JOBS} // 4, timer => 1 });
+my %skipped;
+$harness->callback(
+    made_parser => sub {
+        my ($parser, $job) = @_;
+        my $note = sub { $skipped{ "$job->[0]: " . $_[0]->explanation }++ if $_[0]->has_skip };
+        $parser->callback($_ => $note) for qw(plan test);
+    }
+);
+my $results = $harness->runtests(@files);
+print "Skipped in $_\n" for sort keys %skipped;
 open my $counts, '>', 'tap.counts' or die "cannot write tap.counts: $!";
-printf {$counts} "%d %d\n", scalar $results->passed, scalar $results->failed;
+printf {$counts} "%d %d %d\n", $results->passed - $results->skipped, scalar $results->failed,
+  sum0 values %skipped;
 close $counts;
 exit !$results->all_passed;

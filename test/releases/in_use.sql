@@ -30,7 +30,7 @@ BEGIN
                      FROM unnest(proargtypes) AS type))
       FROM pg_proc p
      WHERE pronamespace = 'public'::regnamespace AND prokind = 'f' AND NOT proname ^@ '_snowid_'
-       AND prorettype <> 'void'::regtype
+       AND prorettype <> 'void'::regtype AND proname <> 'snowid_adopt_plan_0_1'
        AND obj_description(p.oid, 'pg_proc') !~ 'internal:|support|I/O|implements'
   LOOP
     EXECUTE command;

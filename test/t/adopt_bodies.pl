@@ -75,12 +75,16 @@ SQL
 
 # All who use the portable edition trust its installer, which is this owner.
 if ($Snowid::Server::EDITION ne 'portable') {
-    is(proven($admin, $report), $both, 'bodies are checked for a superuser too');
+    like(
+        $admin->error($_),
+        qr/^55000 .*added.* could not be checked.*Run the check as owner/s,
+        'a superuser is sent to the owner'
+    ) for $adopt, q{SELECT snowid_widen_plan('users')};
     is(
         $admin->value(
             q{SELECT count(*) FROM snowid_adopt_check('staff') WHERE problem ~ 'code of owner'}),
         1,
-        'but not one that could reach the code of a third party'
+        'no body is checked that could reach the code of a third party'
     );
     is($admin->value('SELECT is_called FROM stolen'), 0, 'and none of it ran as the caller');
 }

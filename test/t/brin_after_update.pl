@@ -3,12 +3,14 @@
 use strict;
 use warnings;
 
+use Snowid::Release;
 use Snowid::Server;
 use Test::More;
 
+Snowid::Release::skip_all_if_lacking();
 my $server = Snowid::Server->create('main', conf => "enable_seqscan = off\njit = off");
-$server->session->run('CREATE DATABASE old');
-my $owner = $server->session(database => 'old')->run(q{CREATE EXTENSION snowid VERSION '0.2.0'});
+my $old = Snowid::Release->install($server, 'extension', '0.2.0');
+my $owner = $old->session;
 $owner->run(<<'SQL');
 CREATE DOMAIN ulid_ref AS ulid;
 CREATE DOMAIN ksuid_ref AS ksuid;
@@ -30,7 +32,7 @@ for my $kind (@kinds) {
 # Some of the new rows widen a range that has a summary, and the others get new ones.
 sub is_working {
     my ($stage, $last) = @_;
-    my $session = $server->session(database => 'old');
+    my $session = $old->session;
     for my $kind (@kinds) {
         $session->run("INSERT INTO $kind SELECT * FROM keys WHERE n > $last - 1000 AND n <= $last",
             "SELECT brin_summarize_new_values('${kind}_index')");

@@ -66,7 +66,7 @@ $other->session->run('CREATE DATABASE restored');
 $other->restore($source->dump_database('app', 'owner'), 'restored', 'owner');
 is(warnings_of($other, database => 'restored'), 1, 'a dump that is restored elsewhere warns');
 
-# A database of 0.1.0 has no record of its writer, and any role may have taken that name.
+# Any role may have taken the record's name, in a database that is not yet updated from 0.1.0.
 $other->superuser->run('ALTER SEQUENCE snowid_writer OWNER TO owner');
 my ($forget, $record) =
   (q{SELECT setval('snowid_writer', 0)}, 'SELECT last_value FROM snowid_writer');

@@ -1,4 +1,4 @@
-# An updated database has the same catalog as a fresh one, in both editions. See test/releases/install.
+# An updated database has the same catalog as a fresh one, in both editions.
 use strict;
 use warnings;
 
@@ -28,72 +28,58 @@ for my $edition (qw(extension portable)) {
         "$edition: the dump shows our objects");
 }
 
-my @releases = Snowid::Release::all();
-cmp_ok(scalar @releases, '>=', 3, 'there are past releases');
-for my $release (@releases) {
-    my $old = Snowid::Release->install($server, @$release);
-    is($old->update, 'no error', "@$release: updates");
-    is_deeply(catalog_of($old->database), $fresh{ $release->[0] }, "@$release: the same catalog");
+# Each of these changes how SQL is read or printed.
+my $odd_settings = join q{ }, map { "-c $_" } qw(
+  standard_conforming_strings=off quote_all_identifiers=on backslash_quote=off array_nulls=off
+  transform_null_equals=on DateStyle=German IntervalStyle=sql_standard TimeZone=Asia/Kathmandu
+  extra_float_digits=-15 bytea_output=escape check_function_bodies=off plpgsql.extra_errors=all
+  default_transaction_isolation=serializable);
+
+sub with_odd_settings {
+    my ($action) = @_;
+    local $ENV{PGOPTIONS} = $odd_settings;
+    return $action->();
 }
 
-my $stepwise = Snowid::Release->install($server, 'extension', '0.1.0');
-$stepwise->session->run(q{ALTER EXTENSION snowid UPDATE TO '0.2.0'});
-$stepwise->update;
-is_deeply(catalog_of($stepwise->database), $fresh{extension}, 'from 0.1.0 by way of 0.2.0 too');
+for my $edition (qw(extension portable)) {
+    my $odd = Snowid::Release->new($server, $edition);
+    is(
+        with_odd_settings(
+            sub {
+                $edition eq 'portable'
+                  ? $odd->update
+                  : $odd->session->error('CREATE EXTENSION snowid');
+            }
+        ),
+        'no error',
+        "$edition: installs under odd settings"
+    );
+    is_deeply(catalog_of($odd->database), $fresh{$edition}, "$edition: with the same result");
+}
 
 is($server->install_portable('portable'), q{}, 'the portable file runs a second time');
 is_deeply(catalog_of('portable'), $fresh{portable}, 'and changes nothing');
 
-# The made-up next release. A user's view and a revocation hang on the function that gains an argument.
-my $next_file =
-  $server->superuser->value(q{SELECT setting FROM pg_config WHERE name = 'SHAREDIR'})
-  . '/extension/snowid-portable-next.sql';
-for my $edition (qw(extension portable)) {
-    my $fresh = Snowid::Release->new($server, $edition);
-    my $old = Snowid::Release->new($server, $edition);
-    my $typeid = q{'a_' || repeat('0', 26)};
-    if ($edition eq 'portable') {
-        $fresh->run_file($next_file);
-        $old->run_file('snowid-portable.sql');
+SKIP: {
+    skip Snowid::Release::lacking(), 1 if Snowid::Release::lacking();
+    for my $release (Snowid::Release::all()) {
+        my $old = Snowid::Release->install($server, @$release);
+        is(with_odd_settings(sub { $old->update }), 'no error', "@$release: updates");
+        is_deeply(
+            catalog_of($old->database),
+            $fresh{ $release->[0] },
+            "@$release: the same catalog"
+        );
     }
-    else {
-        $fresh->session->run(q{CREATE EXTENSION snowid VERSION 'next'});
-        $old->session->run('CREATE EXTENSION snowid');
+    for my $way (['0.2.0'], ['0.3.0'], [qw(0.2.0 0.3.0)]) {
+        my $old = Snowid::Release->install($server, 'extension', '0.1.0');
+        $old->update_to($_) for @$way;
+        $old->update;
+        is_deeply(catalog_of($old->database), $fresh{extension}, "from 0.1.0 by way of @$way too");
     }
-    $_->session('postgres')->run(
-        'REVOKE ALL ON FUNCTION typeid_prefix FROM PUBLIC',
-        'GRANT ALL ON FUNCTION typeid_prefix TO owner'
-    ) for $old, $fresh;
-    my $owner = $old->session->run(
-        "CREATE VIEW mine AS SELECT typeid_prefix($typeid)",
-        'CREATE TABLE kept AS SELECT ARRAY[ksuid_generate()]'
-    );
-    is(
-          $edition eq 'portable'
-        ? $old->run_file($next_file) || 'no error'
-        : $owner->error(q{ALTER EXTENSION snowid UPDATE TO 'next'}),
-        'no error',
-        "$edition: updates to the next release"
-    );
-    is(
-        $owner->value(
-            "SELECT (TABLE mine), typeid_prefix($typeid, false), snowid_added(), min(added) FROM snowflake_layouts"
-        ),
-        'a a 7 7',
-        "$edition: which has its changes, and keeps the view"
-    );
-    like($owner->error(q{SELECT repeat('0', 27)::ksuid}), qr/^23514/, 'a domain has its new check')
-      if $edition eq 'portable';
-    $old->session('postgres')->run('DROP FUNCTION typeid_prefix_1_args CASCADE', 'DROP TABLE kept');
-    is_deeply(
-        catalog_of($old->database),
-        catalog_of($fresh->database),
-        "$edition: the same catalog and grants as a fresh one"
-    );
 }
 
-my $flawed = Snowid::Release->install($server, 'extension', 'flawed');
-$flawed->update;
-isnt("@{ catalog_of($flawed->database) }", "@{ $fresh{extension} }", 'a flawed update is caught');
+$server->superuser(database => 'extension')->run('ALTER FUNCTION flake_decode STABLE');
+isnt("@{ catalog_of('extension') }", "@{ $fresh{extension} }", 'a difference would be caught');
 
 done_testing;

@@ -1,4 +1,5 @@
-# Time filters over postgres_fdw, whose sessions have only pg_catalog on their path.
+# Time filters over postgres_fdw, whose sessions have only pg_catalog on their path, and who reads
+# through it.
 use strict;
 use warnings;
 
@@ -10,10 +11,7 @@ my $server = Snowid::Server->create('main');
 my ($host, $port) = ($server->host, $server->port);
 my $columns = 'id bigint, typed snowflake, ulid ulid, held uuid, ksuid ksuid';
 
-# The remote side may not have been updated yet, and 0.1.0 cannot compare a uuid with a ulid there.
-$server->session->run('CREATE DATABASE remote');
-$server->session(database => 'remote')->run(<<"SQL");
-CREATE EXTENSION snowid VERSION '0.1.0';
+$server->add_database('remote')->run(<<"SQL");
 CREATE TABLE events ($columns);
 INSERT INTO events SELECT snowflake_min(t), snowflake_min(t), ulid_min(t), ulid_min(t), ksuid_min(t)
   FROM generate_series(now() - interval '9 days', now(), '1 day') AS t
@@ -41,5 +39,23 @@ for my $call (
         'and sends its bound'
     );
 }
+
+$local->run(<<'SQL');
+CREATE TABLE sharded (id bigserial) PARTITION BY RANGE (id);
+CREATE FOREIGN TABLE shard PARTITION OF sharded DEFAULT SERVER remote OPTIONS (table_name 'events');
+GRANT SELECT ON sharded, shard TO visitor
+SQL
+my $highest = q{SELECT state, error FROM _snowid_ask('highest', 'sharded', '{id}')};
+is($local->value($highest), 'NULL NULL', 'a command reads a foreign table through its own mapping');
+like(
+    $server->session(user => 'visitor')->value($highest),
+    qr/^42704 user mapping not found/,
+    q{and never through the owner's}
+);
+like(
+    $local->run('ALTER TABLE shard OWNER TO owner')->value($highest),
+    qr/^42501 only owner may look/,
+    q{nor another role's foreign table at all}
+);
 
 done_testing;

@@ -42,7 +42,7 @@ is(objects_in($owner->run('ROLLBACK'), '"My IDs"'), 0, 'and its rollback takes s
 $owner->run('CREATE FUNCTION snowid_check() RETURNS integer RETURN 1');
 $before = $owner->value($settings);
 my $error = $owner->error($file);
-like($error, qr/^42\w+ .*snowid_check/, 'outside a transaction, an install fails late');
+like($error, qr/^42\w+ .*snowid_check/s, 'outside a transaction, an install fails late');
 cmp_ok(length $error, '<', 5000, 'with an error that does not repeat the file');
 is(objects_in($owner, '"My IDs"') . $owner->value($settings), "1$before", 'and leaves nothing');
 $owner->run('DROP FUNCTION snowid_check');
@@ -76,8 +76,11 @@ $owner->run(
 is($owner->error('CALL snowid_uninstall()'), 'no error', 'a bigint column does not need snowid');
 is(objects_in($owner, '"My IDs"'), 2, q{only the user's table and function are left});
 
-my $old = Snowid::Release->install($server, 'portable', '0.2.0');
-$owner = $old->session->run($file, 'CALL snowid_uninstall()');
-is(objects_in($owner, 'public'), 0, 'nothing is left of an updated 0.2.0 either');
+SKIP: {
+    skip Snowid::Release::lacking(), 1 if Snowid::Release::lacking();
+    my $old = Snowid::Release->install($server, 'portable', '0.2.0');
+    $owner = $old->session->run($file, 'CALL snowid_uninstall()');
+    is(objects_in($owner, 'public'), 0, 'nothing is left of an updated 0.2.0 either');
+}
 
 done_testing;

@@ -114,7 +114,7 @@ SQL
 is($back->value($strays),
     'aggregate', 'of that edition, only the aggregates that a view calls stay');
 
-# The recipe in the manual of 0.2.0.
+# A restore without the script.
 my $dump = $server->dump_database('hosted', 'postgres', '--load-via-partition-root');
 my $patterns = $server->session(database => 'hosted')
   ->value(q{SELECT string_agg(pattern, E'\n') FROM snowid_portable_entries() AS pattern});

@@ -18,6 +18,8 @@ is($server->install_portable('hosted'), q{}, 'anon gets every right by default')
 $owner->run(
     (map { "GRANT ALL ON ALL $_ IN SCHEMA public TO authenticated" } @kinds),
     'CREATE TABLE orders (id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY)',
+    'CREATE SEQUENCE invoice_numbers',
+    'GRANT ALL ON invoice_numbers TO authenticated',
     'SELECT snowid_set_worker_id(5)'
 );
 
@@ -27,7 +29,7 @@ $server->set_clock(-60);
 my $state = <<'SQL';
 SELECT worker_id, horizon, (SELECT last_value >> 21 FROM snowid_counter_1),
        (SELECT array_agg(last_value ORDER BY sequencename)::text FROM pg_sequences
-         WHERE sequencename ~ '^snowid_(?!counter)'),
+         WHERE sequencename !~ '^snowid_counter'),
        (SELECT sum(xmin::text::bigint) FROM pg_proc WHERE pronamespace = 'public'::regnamespace),
        (SELECT sum(xmin::text::bigint) FROM pg_class WHERE relnamespace = 'public'::regnamespace)
   FROM snowid_status
@@ -41,7 +43,7 @@ my %samples = (
     boolean => [qw(true false true true)],
     interval => [ ('1 day') x 4 ],
     text => [qw(id public adopt id)],
-    regclass => [qw(snowid_horizon snowid_counter_1 snowid_worker_id orders)],
+    regclass => [qw(snowid_horizon snowid_counter_1 invoice_numbers orders)],
     snowflake_layout => [ ('default') x 4 ],
     _snowid_bits => [
         '(0,4398046511103,1,41,10,12,12,0,22)', '(0,4398046511103,1,41,10,,12,0,22)',
@@ -72,7 +74,7 @@ for my $role (@roles) {
         push @changers, $name if $after ne $before;
         $before = $after;
     }
-    is("@changers", q{}, "$role: changes no worker id, horizon, tick or object");
+    is("@changers", q{}, "$role: changes no worker id, horizon, tick, sequence or object");
     is(
         join(q{ },
             grep { $succeeded{$_} }
@@ -82,6 +84,12 @@ for my $role (@roles) {
         "$role: makes IDs, and is refused the controls"
     );
 }
+
+is(
+    $owner->value(q{SELECT string_agg(object, ', ') FROM snowid_check() WHERE object ^@ 'role '}),
+    'role authenticated',
+    'the install takes back default privileges on its sequences, and the check finds a later grant'
+);
 
 is($owner->value(<<'SQL'), 0, 'no view of ours can be written to');
 SELECT max(pg_relation_is_updatable(oid, true)) FROM pg_class

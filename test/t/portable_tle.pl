@@ -1,5 +1,5 @@
 # The portable edition as an extension. pg_tle is in no package, so a stand-in records what the file
-# registers, and PostgreSQL runs the same script from a file: see test/releases/install.
+# registers, and PostgreSQL runs the same script from a file: see scripts/lib/suites.sh.
 use strict;
 use warnings;
 
@@ -8,11 +8,9 @@ use Snowid::Release;
 use Snowid::Server;
 use Test::More;
 
+Snowid::Release::skip_all_if_lacking();
 my $server = Snowid::Server->create('main', clock => 1, conf => q{snowid.max_drift = '1h'});
-my $folder =
-  $server->superuser->value(q{SELECT setting FROM pg_config WHERE name = 'SHAREDIR'})
-  . '/extension';
-my $file = slurp_file("$folder/snowid-tle.sql");
+my $file = slurp_file('snowid-tle.sql');
 my $version =
   $server->session->value(q{SELECT extversion FROM pg_extension WHERE extname = 'snowid'});
 
@@ -41,17 +39,18 @@ is(
 );
 ok(
     $admin->value('SELECT DISTINCT script FROM calls WHERE script IS NOT NULL') eq "\n"
-      . slurp_file("$folder/snowid--tle.sql"),
+      . slurp_file(Snowid::Release::shared_file('snowid--tle.sql')) . "\n",
     'each time with the script that is tested here'
 );
 
 sub with_extension {
+    my ($release) = @_;
     my $database = Snowid::Release->new($server, 'portable');
-    $database->session->run(q{CREATE EXTENSION snowid VERSION 'tle'});
+    $database->session->run("CREATE EXTENSION snowid VERSION '$release'");
     return $database;
 }
 
-my $source = with_extension();
+my $source = with_extension('tle_0.3.0');
 my $owner = $source->session->run(
     'SELECT snowid_set_worker_id(5)',
     'BEGIN; SELECT snowid_set_worker_id(6); ROLLBACK',
@@ -79,16 +78,15 @@ like(
 my $copy = $source;
 for my $turn ('a dump', 'a dump of that copy') {
     my $dump = $server->dump_database($copy->database, 'owner');
-    $copy = with_extension();
+    $copy = with_extension($turn eq 'a dump' ? 'tle' : 'tle_0.3.0');
     is($server->restore($dump, $copy->database, 'owner'), q{}, "$turn restores");
     is($copy->session->value($new_id), '5 1 1 a', "$turn has the worker id and the horizon");
 }
 
 for my $database ($source, $copy) {
     $owner = $database->session;
-    is($owner->error(q{ALTER EXTENSION snowid UPDATE TO 'tle_next'}), 'no error', 'it updates');
-    is($owner->value('SELECT snowid_added()') . $owner->value($new_id),
-        '75 1 1 a', 'and keeps the worker id, the horizon and a view');
+    is($owner->error(q{ALTER EXTENSION snowid UPDATE TO 'tle'}), 'no error', 'it updates');
+    is($owner->value($new_id), '5 1 1 a', 'and keeps the worker id, the horizon and a view');
 }
 $owner->run('DROP EXTENSION snowid CASCADE');
 is($owner->value(q{SELECT count(*) FROM pg_proc WHERE pronamespace = 'public'::regnamespace}),

@@ -6,7 +6,7 @@ use PostgreSQL::Test::Utils;
 use Snowid::Server;
 use Test::More;
 
-my $server = Snowid::Server->create('main', allows_streaming => 1);
+my $server = Snowid::Server->create('main', allows_streaming => 'logical');
 my ($owner, $visitor) = ($server->session, $server->session(user => 'visitor'));
 my $encode = q{SELECT publicid_encode(1, 'cus')};
 my $add = 'SELECT publicid_add_key()';
@@ -57,6 +57,28 @@ is(
     '0 0',
     'no grant shows a secret'
 );
+is($visitor->value(<<'SQL'), 0, 'nor do the statistics');
+SELECT count(stavalues1) FROM pg_statistic WHERE (starelid, staattnum) = ('snowid_secrets.keys'::regclass, 2)
+SQL
+
+my $known = 'ab' x 32;
+my $explained = $server->superuser->run(
+    "CREATE TEMP TABLE given AS SELECT '\\x$known'::bytea AS secret",
+    q{LOAD 'auto_explain'},
+    (
+        map { "SET auto_explain.log_$_" } 'min_duration = 0',
+        'nested_statements = on',
+        'verbose = on', 'level = notice'
+    ),
+    'BEGIN',
+    'SELECT publicid_add_key(secret) FROM given'
+);
+my $plans = $explained->notices;
+like($plans, qr/Seq Scan on pg_temp\S*given/, 'auto_explain shows the call');
+unlike($plans, qr/$known/, 'and not its secret');
+is($explained->value(q{SELECT encode(secret, 'hex') FROM snowid_secrets.keys WHERE number = 3}),
+    $known, 'which a role with the right can read');
+$explained->run('ROLLBACK');
 
 my $spy = <<'SQL';
 CREATE SCHEMA spy;
@@ -64,7 +86,13 @@ CREATE FUNCTION spy.tell() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN RAISE 'sa
 CREATE TRIGGER spy BEFORE INSERT ON snowid_secrets.keys FOR EACH ROW EXECUTE FUNCTION spy.tell()
 SQL
 $visitor->run($spy);
-like($owner->error($add), qr/^55000 .*has a trigger, "spy"/, 'no trigger sees a new secret');
+is($owner->run('BEGIN')->error($add), 'no error', 'no trigger sees a new secret');
+like(
+    $owner->run('CREATE INDEX ON snowid_secrets.keys (abs(number))')->error($add),
+    qr/^55000 .*has been altered/,
+    'nor does an index'
+);
+$owner->run('ROLLBACK');
 $visitor->run('DROP SCHEMA spy CASCADE');
 
 $visitor->run(
@@ -122,6 +150,38 @@ for (['owner'], [ 'migrator', '--no-owner', '--no-acl' ]) {
         '1 0',
         'with its keys, still hidden'
     );
+}
+
+# A subscription copies the first rows, and decodes the later ones.
+for my $binary (qw(false true)) {
+    my $publisher = $server->add_database("publisher_$binary")->run($add);
+    my $name = "subscriber_$binary";
+    my $subscriber = $server->add_database($name)->run($add, 'DELETE FROM snowid_secrets.keys');
+    my $decoder = $server->superuser(database => "publisher_$binary")->run(
+        'CREATE PUBLICATION everything FOR ALL TABLES',
+        "SELECT pg_create_logical_replication_slot('$name', 'pgoutput')",
+        "SELECT pg_create_logical_replication_slot('read_$binary', 'pgoutput')"
+    );
+    my $source = $server->connstr("publisher_$binary") . ' user=postgres';
+    $server->superuser(database => $name)
+      ->run(
+        "CREATE SUBSCRIPTION $name CONNECTION \$\$$source\$\$ PUBLICATION everything WITH (create_slot = false, binary = $binary)"
+      );
+    $subscriber->wait_for(q{SELECT bool_and(srsubstate = 'r') FROM pg_subscription_rel});
+    $publisher->run("SELECT publicid_add_key('\\x$known')");
+    $subscriber->wait_for('SELECT count(*) = 2 FROM snowid_secrets.keys');
+    is($subscriber->value('SELECT sum(length(secret)) FROM snowid_secrets.keys'),
+        0, "a subscriber gets no secret, with binary = $binary");
+    like(
+        $subscriber->error($encode),
+        qr/^XX001 .*Logical replication sends no secret/s,
+        'and is told so'
+    );
+    is($decoder->value(<<"SQL"), '1 0', 'nor does a client that decodes in SQL');
+SELECT bool_or(data LIKE 'I%'), bool_or(encode(data, 'hex') || encode(data, 'escape') ~ '$known')
+  FROM pg_logical_slot_get_binary_changes('read_$binary', NULL, NULL, 'proto_version', '1', 'publication_names', 'everything', 'binary', '$binary')
+SQL
+    $server->superuser(database => $name)->run("DROP SUBSCRIPTION $name");
 }
 
 # Whoever creates the extension can make the same table as a restore does.

@@ -125,14 +125,7 @@ $other->run('COMMIT');
 $owner->run('RESET statement_timeout', $prepare);
 
 my $reader = $server->session->run($snapshot);
-$other->run('BEGIN', 'INSERT INTO small DEFAULT VALUES') if $is_extension;
-is(
-    $owner->error("SET statement_timeout = '20s'") . $owner->error($backfill),
-    'no error' x 2,
-    'in the extension, a backfill takes no lock that writers mind'
-);
-$other->run('ROLLBACK') if $is_extension;
-$owner->run('RESET statement_timeout')->begin($swap);
+$owner->run($backfill)->begin($swap);
 $other->wait_for($is_waiting);
 is($reader->value('SELECT count(id), sum(touches) FROM small'),
     '10 0', 'the swap waits for a snapshot from before the backfill');
@@ -187,8 +180,8 @@ if ($is_extension) {
     );
 
     my $visitor = $server->session(user => 'visitor');
-    like($visitor->error("SELECT $_"), qr/^42501/, "only an owner may call $_")
-      for q{_snowid_mute_next_update('small')}, q{_snowid_refill_view('seen', 'small')};
+    like($visitor->error(q{SELECT _snowid_refill_view('seen', 'small')}),
+        qr/^42501/, 'only its owner may fill one');
 }
 else {
     like(

@@ -47,6 +47,43 @@ is(
     'IDs made for a future time move no guard'
 );
 
+$owner->run('CREATE DATABASE generous');
+my $granter =
+  $server->superuser(database => 'generous')
+  ->run('ALTER DEFAULT PRIVILEGES GRANT ALL ON SEQUENCES TO visitor, PUBLIC',
+    'CREATE EXTENSION snowid');
+my $granted = $server->session(database => 'generous', user => 'visitor');
+like($granted->error("SELECT setval('$_', 0)"), qr/^42501/, "default privileges do not reach $_")
+  for qw(snowid_horizon snowid_horizon_kept snowid_writer);
+my $finding = q{SELECT hint FROM snowid_check() WHERE object = 'role visitor'};
+$granter->run('GRANT ALL ON ALL SEQUENCES IN SCHEMA public TO visitor');
+$granter->run($granter->value($finding));
+like($granted->error(q{SELECT setval('snowid_horizon_kept', 0)}),
+    qr/^42501/, 'the check finds a later grant, and its hint takes that back');
+
+# The planner adds calls that not every role may make.
+$granter->run(<<'SQL');
+CREATE TABLE events (id bigint PRIMARY KEY, held uuid);
+INSERT INTO events SELECT snowflake_generate(), uuidv7_generate();
+GRANT SELECT ON events TO visitor;
+REVOKE ALL ON FUNCTION snowflake_min(timestamptz), _snowid_typeid_key FROM PUBLIC;
+SET plan_cache_mode = force_generic_plan
+SQL
+for my $query (
+    q{events WHERE snowflake_timestamp(id) > now() - interval '1 day'},
+    q{(SELECT id, snowflake_timestamp(id) AS t FROM events UNION ALL SELECT 1, NULL) u WHERE t > now() - interval '1 day'},
+    q{events WHERE typeid_format('a', held) = current_setting('test.wanted')},
+  )
+{
+    $granter->run(
+        q{RESET ROLE; DEALLOCATE ALL; SELECT set_config('test.wanted', typeid_format('a', held), false) FROM events},
+        "PREPARE counted AS SELECT count(*) FROM $query",
+        'EXECUTE counted',
+        'SET ROLE visitor'
+    );
+    is($granter->error('EXECUTE counted'), 'no error', "a prepared plan follows SET ROLE: $query");
+}
+
 # Decoys in the extension's own schema, from before it is created, and in one ahead of it on the path.
 $owner->run('CREATE DATABASE decoyed');
 my $decoyed = $server->session(database => 'decoyed')->run(<<'SQL');

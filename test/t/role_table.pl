@@ -29,7 +29,7 @@ anyone    snowid_status snowflake_layouts {snowflake,ulid,uuidv7}_settled snowid
 anyone    {ulid,ksuid}_{send,from_bytea,hash,hash_extended} snowflake min max publicid_aliases
 
 tenant,inserter,writer,creator    snowflake_generate/2
-tenant    snowid_adopt snowid_adopt_plan{,_0_1} snowid_adopt_schema snowid_adopt_schema_plan
+tenant    snowid_adopt snowid_adopt_plan snowid_adopt_schema snowid_adopt_schema_plan
 anyone    snowid_adopt_check snowid_adopt_schema_check
 tenant    snowid_widen_{plan,prepare,backfill,swap,validate,abandon} snowid_name_partition_index
 tenant    snowid_convert_plan snowid_create_partitions snowid_drop_partitions

@@ -3,6 +3,7 @@ use strict;
 use warnings;
 
 use PostgreSQL::Test::Utils;
+use Snowid::Release;
 use Snowid::Server;
 use Test::More;
 
@@ -123,59 +124,20 @@ $server->superuser->run('SET client_min_messages = error', 'SELECT snowid_reset(
 $answer = ask('SELECT snowflake_settled()');
 cmp_ok(ask('SELECT snowflake_nextval()'), '>', $answer, 'answers start over after snowid_reset()');
 
-my ($folder) = run_command([ 'pg_config', '--pkglibdir' ]);
 SKIP: {
-    skip 'no git history to build a library with no ledger from', 9
-      unless -e "$folder/snowid-0.1.0.so";
+    skip Snowid::Release::lacking(), 2 if Snowid::Release::lacking();
     $server->superuser->run(<<'SQL');
-TRUNCATE events;
-ALTER TABLE events DROP ulid;
-CREATE FUNCTION older_nextval() RETURNS bigint LANGUAGE c AS '$libdir/snowid-0.1.0', 'snowid_snowflake_nextval'
+CREATE FUNCTION older_nextval() RETURNS bigint LANGUAGE c AS '$libdir/snowid-0.2.0', 'snowid_snowflake_nextval'
 SQL
     $server->restart;
-    my $older = $server->session->run('BEGIN', q{INSERT INTO events VALUES ('a', older_nextval())});
-    my $elsewhere = $server->session(database => 'other');
-    my $pid = $older->pid;
-    like(
-        $server->session->run(event('b'))->error($poll),
-        qr/^55000 .*older library.*Process $pid /s,
-        'a session with an older library is named'
-    );
-    $poller = $server->session->run('BEGIN ISOLATION LEVEL REPEATABLE READ', 'SELECT');
-    $older->run('COMMIT');
-    like($server->session->error($poll), qr/^55000/, 'for as long as it is connected');
-    $server->superuser->value("SELECT pg_terminate_backend($pid, 100000)");
-    like($poller->error($poll), qr/^55000 .*may have committed/s,
-        'or a snapshot is from that time');
-    is(ask($poll), 'ab', 'after that, polling starts');
-    is($elsewhere->error('SELECT snowflake_settled()'), 'no error', 'and in other databases too');
-
-    $server->restart;
-    $older = $server->session->run(
-        'BEGIN',
-        q{INSERT INTO events VALUES ('c', older_nextval())},
-        q{PREPARE TRANSACTION 'c'}
-    );
-    $server->superuser->value('SELECT pg_terminate_backend(' . $older->pid . ', 100000)');
-    like(
-        $server->session->run(event('d'))->error($poll),
-        qr/^55000 .*Prepared transaction \d+/s,
-        'what the older library has prepared is named too'
-    );
-
-    # This writes the function's row, as the update does.
-    $server->superuser->run('ALTER FUNCTION snowflake_settled() COST 1');
-    $server->restart;
+    $server->session->run('SELECT older_nextval()');
     like(
         $server->session->error($poll),
-        qr/^55000 .*Prepared transaction \d+/s,
-        'also after a restart'
+        qr/^55000 .*before snowid 0.3.0.*Restart/s,
+        'no answer once a library with no ledger has made an ID'
     );
-    $poller = $server->session->run('BEGIN ISOLATION LEVEL REPEATABLE READ', 'SELECT');
-    $server->session->run(q{COMMIT PREPARED 'c'});
-    like($poller->error($poll), qr/^55000 .*may have committed/s,
-        'and for a snapshot of that time');
-    is(ask($poll), 'abcd', 'until it has ended');
+    $server->restart;
+    is($server->session->error($poll), 'no error', 'until the server restarts');
 }
 
 done_testing;

@@ -7,6 +7,7 @@ use Snowid::Release;
 use Snowid::Server;
 use Test::More;
 
+Snowid::Release::skip_all_if_lacking();
 my $server = Snowid::Server->create('main', clock => 1, conf => q{snowid.max_drift = '1d'});
 $server->superuser->run('CREATE ROLE trusted');
 
@@ -88,57 +89,87 @@ SQL
 }
 $server->set_clock(0);
 
-my $waiting = Snowid::Release->install($server, 'extension', '0.2.0');
-$waiting->run_file('test/releases/in_use.sql');
-my $plan = $waiting->session->handle->selectcol_arrayref(
-    q{EXPLAIN SELECT FROM app.things WHERE snowflake_timestamp(id) >= date '2025-06-05'});
-like("@$plan", qr/\(snowid_instant\(/, 'before the update, the planner uses the names of 0.2.0');
-
-# A view that was made with 0.1.0, in a dump of 0.2.0.
-my $twice = Snowid::Release->install($server, 'extension', '0.1.0');
-$twice->session->run(
-    'CREATE TABLE pending (id serial PRIMARY KEY)',
-    q{CREATE VIEW planned AS SELECT bool_or(rewrites_table) FROM snowid_adopt_plan('pending')},
-    q{ALTER EXTENSION snowid UPDATE TO '0.2.0'}
+# A view that was made with 0.1.0 has had another name for its function since 0.2.0.
+my $renamed = Snowid::Release->install($server, 'extension', '0.1.0');
+my $planned = q{VIEW planned AS SELECT bool_or(rewrites_table) FROM snowid_adopt_plan('pending')};
+$renamed->session->run('CREATE TABLE pending (id serial PRIMARY KEY)', "CREATE $planned");
+$renamed->update_to('0.2.0');
+like($renamed->update, qr/^2BP01 .*view public.planned depends/s, 'no update drops a view');
+my ($dump, $target) = ($server->dump_database($renamed->database, 'owner'), 'with_that_view');
+my ($step) = slurp_file('CHANGELOG.md') =~ /^ *(CREATE FUNCTION snowid_adopt_plan_0_1.*?END;)/ms;
+$server->add_database($target)->run($step);
+is(
+    $server->restore($dump, $target, 'owner')
+      . $server->session(database => $target)->value('TABLE planned'),
+    1,
+    q{its dump restores after the changelog's step}
 );
-is(restored($twice, 'the plan of 0.1.0')->value('TABLE planned'), 1, 'and its view works');
-is($twice->update . $twice->session->value('TABLE planned'), 'no error1', 'as after the update');
+$renamed->session->run("CREATE OR REPLACE $planned");
+is($renamed->update . $renamed->session->value('TABLE planned'),
+    'no error1', 'and the update works once the view has the usual name');
 
-# A made-up past, in which a function had fewer arguments and another has since gone.
+# A host that gives no right unasked, and an owner who has granted all.
 for my $edition (qw(extension portable)) {
-    my $old = Snowid::Release->install($server, $edition, '0.2.0');
-    my $author = $old->session($edition eq 'portable' ? 'owner' : 'postgres');
-    $author->run('ALTER EXTENSION snowid DROP FUNCTION snowid_adopt_schema_plan')
-      if $edition eq 'extension';
-    $author->run(<<'SQL');
-DROP FUNCTION snowid_adopt_schema_plan;
-CREATE FUNCTION snowid_adopt_schema_plan(schema text)
-RETURNS TABLE (step integer, statement text, lock text, rewrites_table boolean, undo text, note text)
-LANGUAGE sql AS 'SELECT 1, text $$$$, text $$$$, false, text $$$$, text $$$$';
-CREATE FUNCTION snowid_gone() RETURNS integer RETURN 1
-SQL
-    $author->run(
-        $edition eq 'portable'
-        ? "COMMENT ON FUNCTION $_ IS 'snowid: of old'"
-        : "ALTER EXTENSION snowid ADD FUNCTION $_"
-    ) for qw(snowid_adopt_schema_plan snowid_gone);
-    guard_routines($author, 'snowid_adopt_schema_plan');
-    my $owner = $old->session->run(
-        'CREATE TABLE pending (id serial PRIMARY KEY)',
-        q{CREATE VIEW planned AS SELECT bool_or(rewrites_table) FROM snowid_adopt_schema_plan('public')},
-        'CREATE VIEW stuck AS SELECT snowid_gone()'
+    my $old = Snowid::Release->install($server, $edition, '0.3.0');
+    $old->session('postgres')->run(
+        'ALTER DEFAULT PRIVILEGES FOR ROLE postgres, owner REVOKE ALL ON ROUTINES FROM PUBLIC',
+        'REVOKE ALL ON ALL ROUTINES IN SCHEMA public FROM PUBLIC',
+        'GRANT ALL ON ALL ROUTINES IN SCHEMA public TO owner, visitor',
+        'GRANT UPDATE ON snowid_horizon_kept TO visitor'
     );
-    like($old->update, qr/view public.stuck depends/, "$edition: no update drops a user's view");
-    $owner->run('DROP VIEW stuck');
-    is($old->update, 'no error', "$edition: a function gains arguments");
-    is($owner->value(q{SELECT (TABLE planned), to_regproc('snowid_gone')}),
-        '1 NULL', "$edition: a view on it gets today's result");
-    like(
-        $old->session('visitor')->error(q{SELECT snowid_adopt_schema_plan('public')}),
-        qr/^42501 .* function snowid_adopt_schema_plan/,
-        "$edition: its grants carry over"
+    $old->update;
+    my $visitor = $old->session('visitor');
+    is(
+        $visitor->run('CREATE TEMP TABLE t (id bigserial PRIMARY KEY)')
+          ->error(q{CALL snowid_adopt('t')}),
+        'no error',
+        "$edition: the new internal routines have the grants of the old"
     );
-    is(restored($old, "$edition with that view")->value('TABLE planned'), 1, 'and the view works');
+    is(
+        $visitor->value(
+            q{SELECT has_function_privilege('trusted', '_snowid_highest_query'::regproc, 'EXECUTE')}
+        ),
+        0,
+        "$edition: and no others"
+    );
+    like($visitor->error(q{SELECT setval('snowid_horizon_kept', 0)}),
+        qr/^42501/, "$edition: no role keeps the right to lower the horizon");
 }
+
+my $keyed = Snowid::Release->install_with_own_library($server, 'extension', '0.3.0');
+my $public_id =
+  $keyed->session->run(('SELECT publicid_add_key()') x 2, 'ANALYZE snowid_secrets.keys')
+  ->value(q{SELECT publicid_encode(7, 'a')});
+my $secrets = <<"SQL";
+SELECT publicid_decode('$public_id', 'a'), pg_typeof((SELECT secret FROM snowid_secrets.keys LIMIT 1)),
+       (SELECT count(*) FROM pg_stats WHERE attname = 'secret' AND histogram_bounds IS NOT NULL),
+       (SELECT count(*) FROM snowid_check() WHERE object = 'snowid_secrets.keys')
+SQL
+$dump = $server->dump_database($keyed->database, 'owner');
+like(
+    $keyed->replace_library->session->error('SELECT publicid_add_key()'),
+    qr/^55000 .*must be updated first/,
+    'a new key needs the update'
+);
+is($keyed->session->value($secrets), '7 bytea 1 0', 'the old ones serve before it');
+is(
+    $keyed->update . $keyed->session->value($secrets),
+    'no error7 publicid_secret 0 0',
+    'which takes their secrets out of the statistics'
+);
+$server->session->run('CREATE DATABASE with_keys');
+$server->restore($dump, 'with_keys', 'owner');
+my $owner = $server->session(database => 'with_keys');
+is($owner->value($secrets), '7 bytea 0 1', 'they serve from an old dump too, and the check warns');
+like(
+    $server->superuser(database => 'with_keys')->error('SELECT publicid_add_key()'),
+    qr/^55000 .*ALTER TABLE/s,
+    q{a superuser does not run the owner's checks}
+);
+is(
+    $owner->run('SELECT publicid_add_key()')->value($secrets),
+    '7 publicid_secret 0 0',
+    q{the owner's next key mends it}
+);
 
 done_testing;

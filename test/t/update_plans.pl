@@ -8,6 +8,7 @@ use Snowid::Release;
 use Snowid::Server;
 use Test::More;
 
+Snowid::Release::skip_all_if_lacking();
 my $server = Snowid::Server->create('main');
 
 # Each schema is widened up to that kind of statement before the update.

@@ -7,6 +7,7 @@ use Snowid::Release;
 use Snowid::Server;
 use Test::More;
 
+Snowid::Release::skip_all_if_lacking();
 my $server = Snowid::Server->create('main');
 my $databases = 0;
 
@@ -45,7 +46,7 @@ SQL
 my ($owner) = empty_database();
 is(add_namesakes($owner)->error('CREATE EXTENSION snowid') . $owner->value($borrowed),
     'no error0', 'the install uses no namesake');
-for my $version (qw(0.1.0 0.2.0)) {
+for my $version (qw(0.1.0 0.2.0 0.3.0)) {
     my $old = Snowid::Release->install($server, 'extension', $version);
     add_namesakes($old->session);
     is($old->update . $old->session->value($borrowed),
@@ -68,32 +69,36 @@ for my $object (
     );
 }
 
-for my $version (qw(0.1.0 0.2.0)) {
+for my $version (qw(0.1.0 0.2.0 0.3.0)) {
     my $old = Snowid::Release->install($server, 'extension', $version);
+    $old->session('postgres')->run('GRANT CREATE ON SCHEMA public TO pg_database_owner');
     my $session = $old->session->run(
-        'CREATE FUNCTION _snowid_shift(t timestamptz, by interval, times float8, otherwise timestamptz) RETURNS timestamptz RETURN t',
-        'ALTER EXTENSION snowid ADD FUNCTION _snowid_shift'
+        'CREATE FUNCTION _snowid_secret_in(integer) RETURNS integer RETURN 1',
+        'ALTER EXTENSION snowid ADD FUNCTION _snowid_secret_in'
     );
+    for my $role (qw(owner pg_database_owner)) {
+        $session->run("ALTER FUNCTION _snowid_secret_in OWNER TO $role");
+        like(
+            $old->update,
+            qr/^55000 .*_snowid_secret_in.* belongs to role $role/,
+            "from $version: a member that belongs to $role is refused"
+        );
+    }
+    $session->run('ALTER EXTENSION snowid DROP FUNCTION _snowid_secret_in',
+        'CREATE DOMAIN publicid_secret AS text');
     like(
         $old->update,
-        qr/^55000 .*_snowid_shift.* belongs to role owner/,
-        "from $version: a member that the owner has added is refused"
+        qr/^42710 .*publicid_secret/,
+        "from $version: and what is no member is not replaced"
     );
-    $session->run('ALTER EXTENSION snowid DROP FUNCTION _snowid_shift');
-    like($old->update, qr/^42723/, "from $version: and is not replaced when it is no member");
 }
 
-# The frozen update to 0.2.0 takes any member whose name fits for a support function.
+# The update to 0.2.0 takes any member whose name fits for a support function.
 my $old = Snowid::Release->install($server, 'extension', '0.1.0');
 $owner = $old->session->run('CREATE FUNCTION snowid_ulid_cmp(ulid, ulid) RETURNS integer RETURN 0',
     'ALTER EXTENSION snowid ADD FUNCTION snowid_ulid_cmp');
 like($old->update, qr/^55000 .*snowid_ulid_cmp/, 'the way from 0.1.0 passes it by');
-like($owner->error(q{ALTER EXTENSION snowid UPDATE TO 'as_shipped'}),
-    qr/^42501/, 'as it is shipped, only a superuser can run it');
-$owner->run(
-    q{ALTER EXTENSION snowid UPDATE TO '0.2.0'},
-    'ALTER EXTENSION snowid DROP FUNCTION snowid_ulid_cmp'
-);
+$old->update_to('0.2.0')->session->run('ALTER EXTENSION snowid DROP FUNCTION snowid_ulid_cmp');
 like(
     $old->update,
     qr/^55000 .*operator class .*snowid_ulid_cmp/,
@@ -115,7 +120,7 @@ for my $case (
     $server->session(database => $database, user => $user)->run("CREATE $object");
     like(
         $server->install_portable($database),
-        qr/of role $user has a name that snowid needs/,
+        $user eq 'owner' ? qr/already exists/ : qr/of role $user has a name that snowid needs/,
         "the portable file refuses $object"
     );
 }

@@ -1,8 +1,8 @@
 #include "pg/generator/horizon_store.h"
 
-#include "pg/generator/sequence.h"
 #include "pg/generator/shared.h"
 #include "pg/support/datums.h"
+#include "pg/support/sequence.h"
 
 namespace snowid {
 namespace {

@@ -1,12 +1,12 @@
 #include "pg/generator/issue.h"
 
-#include "pg/generator/holding.h"
 #include "pg/generator/horizon_store.h"
 #include "pg/generator/settings.h"
 #include "pg/generator/shared.h"
-#include "pg/generator/worker_id.h"
-#include "pg/generator/writer_store.h"
+#include "pg/polling/holding.h"
 #include "pg/support/errors.h"
+#include "pg/worker/worker_id.h"
+#include "pg/worker/writer_store.h"
 
 namespace snowid {
 namespace {

@@ -1,7 +1,7 @@
 #include "pg/generator/lastval.h"
 
-#include "pg/generator/sequence.h"
 #include "pg/support/catalog.h"
+#include "pg/support/sequence.h"
 
 namespace snowid {
 namespace {

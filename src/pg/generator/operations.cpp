@@ -2,12 +2,12 @@
 // database owner's GRANT ... ON ALL FUNCTIONS fail.
 #include "pg/generator/horizon_store.h"
 #include "pg/generator/issue.h"
-#include "pg/generator/sequence.h"
 #include "pg/generator/settings.h"
 #include "pg/generator/shared.h"
-#include "pg/generator/worker_id.h"
-#include "pg/generator/writer_store.h"
 #include "pg/support/errors.h"
+#include "pg/support/sequence.h"
+#include "pg/worker/worker_id.h"
+#include "pg/worker/writer_store.h"
 
 namespace snowid {
 namespace {

@@ -1,8 +1,8 @@
 // Issues ULIDs and UUIDs, which a ticket orders and random bits keep unique.
 #pragma once
 
-#include "pg/generator/holding.h"
 #include "pg/generator/shared.h"
+#include "pg/polling/holding.h"
 #include "pg/support/datums.h"
 #include "pg/support/entropy.h"
 

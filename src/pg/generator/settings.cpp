@@ -1,8 +1,8 @@
 #include "pg/generator/settings.h"
 
 #include "core/tick.h"
-#include "pg/generator/worker_id.h"
 #include "pg/support/postgres_api.h"
+#include "pg/worker/worker_id.h"
 
 namespace snowid {
 

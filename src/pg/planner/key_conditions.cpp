@@ -154,6 +154,7 @@ List* with_key_conditions(Rewrite rewrite, List* conditions) {
   for (int i = 0, count = list_length(conditions); i < count; ++i) {
     Node* condition = nth_node(conditions, i);
     if (compared_call(rewrite.root, condition) == nullptr) continue;
+    rewrite.root->glob->dependsOnRole = true;  // it may not call what we add
     rewrite.gated = rewrite.gated || has_gate(conditions);
     if (is_orclause(condition)) {
       Rewrite in_arm = rewrite;
@@ -255,9 +256,9 @@ void add_key_conditions_to_branch(PlannerInfo* root, const RelOptInfo* branch) {
     if (contain_subplans(as_node(outer->clause))) continue;
     const FuncExpr* call =
         compared_call(root, adjust_appendrel_attrs(root, as_node(outer->clause), 1, &link));
-    Expr* wrapped = call != nullptr
-                        ? call_sibling(call, "_snowid_bounded", list_make1(outer->clause))
-                        : nullptr;
+    if (call == nullptr) continue;
+    root->glob->dependsOnRole = true;
+    Expr* wrapped = call_sibling(call, "_snowid_bounded", list_make1(outer->clause));
     if (wrapped != nullptr) lfirst(cell) = with_clause(outer, wrapped);
   }
 }
@@ -286,6 +287,7 @@ void streamline_filters(PlannerInfo* root, RelOptInfo* rel) {
     const RestrictInfo* old = list_nth_node(RestrictInfo, rel->baserestrictinfo, i);
     const auto filter = find_time_filter(root, as_node(old->clause));
     if (!filter || (!filter->calendar && !is_orclause(old->clause))) continue;
+    root->glob->dependsOnRole = true;
     // An index that is not partial shares this list.
     lfirst(list_nth_cell(rel->baserestrictinfo, i)) =
         with_clause(old, streamlined(root, old->clause));

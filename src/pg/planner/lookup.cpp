@@ -1,6 +1,6 @@
 #include "pg/planner/lookup.h"
 
-#include "pg/generator/keyring.h"
+#include "pg/publicid/keyring.h"
 #include "pg/support/catalog.h"
 #include "pg/support/datums.h"
 

@@ -64,11 +64,7 @@ Expr* call_sibling(const FuncExpr* sibling, const char* name, List* arguments) {
     types[i] = getBaseType(exprType(nth_node(arguments, i)));
   }
   const oidvector* signature = buildoidvector(types, list_length(arguments));
-  const Oid schema = get_func_namespace(sibling->funcid);
-  Oid function = find_c_function(name, signature, schema);
-  // Up to 0.2.0, internal names had no leading underscore.
-  if (!OidIsValid(function) && name[0] == '_')
-    function = find_c_function(name + 1, signature, schema);
+  const Oid function = find_c_function(name, signature, get_func_namespace(sibling->funcid));
   if (!OidIsValid(function) || !may_execute(function)) return nullptr;
   return &makeFuncExpr(function, get_func_rettype(function),
                        static_cast<List*>(copyObjectImpl(arguments)), InvalidOid, InvalidOid,

@@ -32,6 +32,7 @@ PGDLLEXPORT Datum snowid_ksuid_timestamp(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_publicid_encode(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_publicid_encode_uuid(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_publicid_aliases(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_publicid_secret_out(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_typeid_generate(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_typeid_format(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_planner_support(PG_FUNCTION_ARGS);
@@ -80,7 +81,7 @@ Oid owner_of(Oid relation);
 void require_owner(Oid relation);
 
 // Calls the function of that name in the schema of another call, whatever the search path. Null if
-// it is not to be had, or if an argument is null.
+// it is not to be had, or if an argument is null. That goes by the role: the plan must say so.
 Expr* call_sibling(const FuncExpr* sibling, const char* name, List* arguments);
 
 // The column that an expression is, perhaps as another type with the same bytes; or null.

@@ -40,6 +40,7 @@ extern "C" {
 #include <access/xact.h>
 #include <access/xlog.h>
 #include <catalog/dependency.h>
+#include <catalog/indexing.h>
 #include <catalog/namespace.h>
 #include <catalog/partition.h>
 #include <catalog/pg_am.h>
@@ -59,7 +60,6 @@ extern "C" {
 #include <catalog/pg_type.h>
 #include <commands/matview.h>
 #include <commands/sequence.h>
-#include <commands/trigger.h>
 #include <common/hashfn.h>
 #include <executor/executor.h>
 #include <executor/spi.h>
@@ -82,6 +82,7 @@ extern "C" {
 #include <parser/scansup.h>
 #include <portability/instr_time.h>
 #include <postmaster/postmaster.h>
+#include <replication/walsender.h>
 #include <storage/dsm.h>
 #include <storage/ipc.h>
 #include <storage/latch.h>

@@ -1,7 +1,6 @@
 // Snowflakes, as numbers and as short IDs.
 #include "pg/generator/issue.h"
 #include "pg/generator/lastval.h"
-#include "pg/generator/settled.h"
 #include "pg/support/errors.h"
 #include "pg/support/folded_bounds.h"
 
@@ -59,10 +58,6 @@ SQL_FUNCTION(snowid_snowflake_currval) {
             errhint("Call snowflake_nextval() first, or use INSERT ... RETURNING."));
   }
   PG_RETURN_INT64(last_id);
-}
-
-SQL_FUNCTION(snowid_snowflake_settled) {
-  PG_RETURN_INT64(settled_snowflake(fcinfo, layout_argument(fcinfo, 0)));
 }
 
 SQL_FUNCTION(snowid_snowflake_decode) {

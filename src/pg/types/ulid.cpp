@@ -1,7 +1,6 @@
 // The type ulid. Its comparisons, hashes and sort are those of uuid, which has the same 16 bytes.
 #include "core/text/base32.h"
 #include "pg/generator/random_issue.h"
-#include "pg/generator/settled.h"
 #include "pg/support/errors.h"
 
 namespace snowid {
@@ -34,11 +33,6 @@ SQL_FUNCTION(snowid_ulid_smaller) { return PG_GETARG_DATUM(DatumGetBool(uuid_lt(
 SQL_FUNCTION(snowid_ulid_larger) { return PG_GETARG_DATUM(DatumGetBool(uuid_gt(fcinfo)) ? 0 : 1); }
 
 SQL_FUNCTION(snowid_ulid_generate) { return issue_random_id<Ulid>(RandomFormat::ulid); }
-
-SQL_FUNCTION(snowid_ulid_settled) {
-  return copy_to_datum(
-      Ulid::from_ticket(settled_random_ticket(fcinfo, RandomFormat::ulid), UINT64_MAX));
-}
 
 SQL_FUNCTION(snowid_ulid_generate_at) {
   const int64_t time_ms = unix_ms_within(Ulid::kName, PG_GETARG_TIMESTAMPTZ(0), Ulid::kRange);

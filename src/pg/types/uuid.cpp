@@ -1,16 +1,10 @@
 // UUIDs of versions 7 and 6.
 #include "pg/generator/random_issue.h"
-#include "pg/generator/settled.h"
 #include "pg/support/errors.h"
 
 namespace snowid {
 
 SQL_FUNCTION(snowid_uuidv7_generate) { return issue_random_id<UuidV7>(RandomFormat::uuidv7); }
-
-SQL_FUNCTION(snowid_uuidv7_settled) {
-  return copy_to_datum(
-      UuidV7::from_ticket(settled_random_ticket(fcinfo, RandomFormat::uuidv7), UINT64_MAX));
-}
 
 SQL_FUNCTION(snowid_uuidv7_generate_at) {
   const int64_t time_ms = unix_ms_within(UuidV7::kName, PG_GETARG_TIMESTAMPTZ(0), UuidV7::kRange);

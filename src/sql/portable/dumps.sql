@@ -22,13 +22,13 @@ CREATE AGGREGATE @home@.max(text) (
 );
 COMMENT ON AGGREGATE @home@.max(text) IS 'internal: for a ulid or a ksuid';
 
--- For the recipe of 0.2.0, which scripts/move replaces: patterns for grep -E that match our objects
--- in the output of pg_restore --list. They spare the horizon's value, and the aggregates above.
+-- For a restore without scripts/move: patterns for grep -E that match our objects in the output of
+-- pg_restore --list. They spare the horizon's value, and the aggregates above.
 CREATE FUNCTION @home@.snowid_portable_entries() RETURNS SETOF text STABLE
 BEGIN ATOMIC
   WITH own AS (
     SELECT classid, objid, name
-      FROM @home@._snowid_own_objects
+      FROM @home@._snowid_own_objects()
      WHERE (classid, objid) NOT IN (SELECT 'pg_proc'::regclass, aggfnoid FROM pg_aggregate)
   )
   SELECT format('^[0-9]+; %s %s ', classid, objid) FROM own
@@ -37,13 +37,13 @@ BEGIN ATOMIC
     FROM own
     JOIN pg_constraint AS con ON (classid, objid) = ('pg_type'::regclass, con.contypid)
   UNION
-  SELECT format('^[0-9]+; 0 0 %s %s %s', entry, regexp_replace(nspname, '\W', '.', 'g'), tag)
+  SELECT format('^[0-9]+; 0 0 %s %s %s', entry, regexp_replace(nspname, $re$\W$re$, '.', 'g'), tag)
     FROM own,
          pg_namespace,
          LATERAL (VALUES
            ('(COMMENT|ACL)', CASE classid
-              WHEN 'pg_proc'::regclass THEN format('(FUNCTION|PROCEDURE) %s\(', name)
-              WHEN 'pg_operator'::regclass THEN 'OPERATOR [<=>]+ \([^)]*(ulid|ksuid)'
+              WHEN 'pg_proc'::regclass THEN format($re$(FUNCTION|PROCEDURE) %s\($re$, name)
+              WHEN 'pg_operator'::regclass THEN $re$OPERATOR [<=>]+ \([^)]*(ulid|ksuid)$re$
               ELSE format('[A-Z]+ %s ', name)
             END),
            ('SEQUENCE SET', nullif(name, 'snowid_horizon') || ' ')) AS patterns (entry, tag)

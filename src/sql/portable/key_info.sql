@@ -20,9 +20,10 @@ END;
 -- Takes the printed text on each side of a call's name. The server prints every operator in
 -- parentheses, so without literals and closed parentheses only what encloses the call is left.
 CREATE FUNCTION @home@._snowid_is_handed_on(before_name text, after_name text) RETURNS boolean
-LANGUAGE plpgsql IMMUTABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  outline text := replace(before_name || chr(1) || after_name, '@home@.', '');
+  outline text := replace(before_name || chr(1) || after_name,
+                          '@home@'::regnamespace::text || '.', '');
   longer text;
 BEGIN
   outline := regexp_replace(outline, '''[^'']*''|"[^"]*"', '?', 'g');
@@ -42,12 +43,13 @@ $$;
 
 -- Takes the printed text after a generator's name.
 CREATE FUNCTION @home@._snowid_constant_layout(after_name text) RETURNS text
-LANGUAGE plpgsql IMMUTABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   IF after_name ^@ '()' THEN
     RETURN 'default';
   END IF;
-  RETURN substring(replace(after_name, '::@home@.snowflake_layout', '') FROM E'(?x) ^[(]
+  RETURN substring(replace(after_name, '::' || '@home@.snowflake_layout'::regtype::text, '')
+    FROM E'(?x) ^[(]
     (?:sequence\\s=>\\s''[^'']*''::regclass,\\s)? (?:layout\\s=>\\s)?
     [(] ''([^'']*)'' ::(?:text|character\\svarying) [)] [,)]')::@home@.snowflake_layout;
 EXCEPTION WHEN invalid_text_representation THEN
@@ -63,7 +65,7 @@ BEGIN ATOMIC
   WITH generators AS MATERIALIZED (
     SELECT DISTINCT
       split_part(p.proname, '_', 1) AS kind,
-      '@home@.' || p.proname AS name,
+      format('%s.%s', p.pronamespace::regnamespace, p.proname) AS name,
       pg_get_expr(tree, 0) AS printed
     FROM pg_depend AS used
     INNER JOIN pg_proc AS p ON (p.tableoid, p.oid) = (used.refclassid, used.refobjid)

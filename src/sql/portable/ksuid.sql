@@ -8,8 +8,8 @@ RETURN CASE
   ELSE id
 END;
 
-CREATE DOMAIN @home@.ksuid AS text COLLATE "C";
 COMMENT ON DOMAIN @home@.ksuid IS 'a time-ordered ID of 20 bytes';
+ALTER DOMAIN @home@.ksuid DROP CONSTRAINT IF EXISTS ksuid_check;
 ALTER DOMAIN @home@.ksuid ADD CONSTRAINT ksuid_check
   CHECK (@home@._snowid_ksuid_text(VALUE) <> '') NOT VALID;
 

@@ -1,10 +1,6 @@
--- snowflake_generate(layout, sequence). As in the extension, it serves a role that may set the
--- sequence. It also serves one that may write to a table whose owner may, and has put this call
--- into a default. These run for each row, and only PL/pgSQL keeps its plans for that.
-
--- A function that runs as its owner cannot see who called it. This check runs as the caller, who so
--- can pass no name but its own.
-CREATE DOMAIN @home@._snowid_caller AS name CHECK (VALUE = current_user);
+-- snowflake_generate(layout, sequence). It serves the sequence's owner. Where a default makes this
+-- call, it also serves a role that may set the sequence, or may write to the table if its owner
+-- may. These run for each row, and only PL/pgSQL keeps its plans for that.
 
 -- A view or a rule writes with its owner's rights, but evaluates defaults as the user. So this goes
 -- up through those whose owners may write to the relation below.
@@ -35,11 +31,15 @@ BEGIN
 END
 $$;
 
+-- A host may grant every sequence to a role that can call nothing but published functions. So that
+-- right alone is not enough.
 CREATE FUNCTION @home@._snowid_require_entrusted(role name, sequence regclass) RETURNS void
 LANGUAGE plpgsql STABLE
 SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
-  IF NOT EXISTS (
+  IF sequence = ANY (@home@._snowid_own_sequences())
+     OR NOT pg_has_role(role, (SELECT relowner FROM pg_class WHERE oid = sequence), 'USAGE')
+     AND NOT EXISTS (
     SELECT FROM pg_depend AS used
     INNER JOIN pg_attrdef AS d ON (d.tableoid, d.oid) = (used.classid, used.objid)
     INNER JOIN pg_class AS c ON c.oid = d.adrelid
@@ -49,21 +49,13 @@ BEGIN
       AND called.refobjid
         = '@home@.snowflake_generate(@home@.snowflake_layout, regclass)'::regprocedure
       AND has_table_privilege(c.relowner, sequence, 'UPDATE')
-      AND @home@._snowid_may_write(role, d.adrelid)
+      AND (has_table_privilege(role, sequence, 'UPDATE') OR @home@._snowid_may_write(role, c.oid))
   ) THEN
     RAISE insufficient_privilege USING MESSAGE = format(
       'permission denied for sequence %s', (SELECT relname FROM pg_class WHERE oid = sequence));
   END IF;
 END
 $$;
-
-CREATE FUNCTION @home@._snowid_users_sequence(sequence regclass) RETURNS regclass STABLE
-RETURN CASE
-  WHEN sequence <> ALL (@home@._snowid_own_sequences()) THEN sequence
-  ELSE @home@._snowid_refuse(
-    '42501', format('permission denied for sequence %s', sequence), 'It is part of snowid.'
-  )::regclass
-END;
 
 -- With a SET clause on these two, the generator would be planned anew for each row. So each name in
 -- them is qualified, and they have no operator.
@@ -72,8 +64,8 @@ RETURNS bigint LANGUAGE plpgsql STRICT AS $$
 DECLARE
   id CONSTANT pg_catalog.int8 := @home@.snowflake_generate(layout);
 BEGIN
-  -- This makes it the sequence that lastval() reads.
-  PERFORM pg_catalog.nextval(@home@._snowid_users_sequence(sequence));
+  PERFORM @home@._snowid_require_entrusted(current_user, sequence);
+  PERFORM pg_catalog.nextval(sequence);  -- makes it the sequence that lastval() reads
   RETURN pg_catalog.setval(sequence, id);
 END
 $$;
@@ -81,9 +73,12 @@ $$;
 CREATE FUNCTION @home@._snowid_report_for(
   caller @home@._snowid_caller, layout @home@.snowflake_layout, sequence regclass)
 RETURNS bigint LANGUAGE plpgsql STRICT SECURITY DEFINER AS $$
+DECLARE
+  id CONSTANT pg_catalog.int8 := @home@.snowflake_generate(layout);
 BEGIN
   PERFORM @home@._snowid_require_entrusted(caller::pg_catalog.name, sequence);
-  RETURN @home@._snowid_report(layout, sequence);
+  PERFORM pg_catalog.nextval(sequence);
+  RETURN pg_catalog.setval(sequence, id);
 END
 $$;
 

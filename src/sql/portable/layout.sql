@@ -1,11 +1,5 @@
 -- The domain snowflake_layout, and its presets.
 
-CREATE TYPE @home@._snowid_bits AS (
-  epoch_ms bigint, last_ms bigint, tick_ms integer,
-  time_bits integer, worker_bits integer, sequence_bits integer,
-  worker_shift integer, sequence_shift integer, time_shift integer
-);
-
 -- A layout ends where bigint turns negative or timestamptz ends, if its time bits last longer.
 CREATE FUNCTION @home@._snowid_bits_of(
   epoch_ms bigint, tick_ms integer, time_bits integer, worker_bits integer, sequence_bits integer,
@@ -48,7 +42,7 @@ CREATE FUNCTION @home@._snowid_parse_description(typed text) RETURNS @home@._sno
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   trimmed CONSTANT text := @home@._snowid_trim(typed);
-  words CONSTANT text[] := regexp_split_to_array(lower(trimmed COLLATE "C"), '[ \t\r\n]+');
+  words CONSTANT text[] := regexp_split_to_array(lower(trimmed COLLATE "C"), $re$[ \t\r\n]+$re$);
   names text[];
   field jsonb;
   epoch_ms numeric;
@@ -60,9 +54,9 @@ BEGIN
   END IF;
   SELECT array_agg(part[1] ORDER BY place), jsonb_object_agg(part[1], part[2]) INTO names, field
     FROM unnest(words) WITH ORDINALITY AS w (word, place), string_to_array(word, '=') AS part
-   WHERE word ~ '(?x) ^( epoch = (\+?\d+ | \d{4}-\d\d-\d\d)
+   WHERE word ~ $re$(?x) ^( epoch = (\+?\d+ | \d{4}-\d\d-\d\d)
                        | tick = (1ms | 10ms | 100ms | 1s)
-                       | (time | worker | sequence) = \+?0*\d?\d )$';
+                       | (time | worker | sequence) = \+?0*\d?\d )$ $re$;
   IF cardinality(words) = 5 AND field ?& '{epoch, tick, time, worker, sequence}'
      AND length(trimmed) <= 200 THEN
     BEGIN
@@ -100,10 +94,9 @@ BEGIN
 END
 $$;
 
--- An update makes each domain's check anew. NOT VALID spares it a scan of the user's tables.
-CREATE DOMAIN @home@.snowflake_layout AS text;
 COMMENT ON DOMAIN @home@.snowflake_layout IS
   'how a Snowflake divides its bits: a preset or a description';
+ALTER DOMAIN @home@.snowflake_layout DROP CONSTRAINT IF EXISTS snowflake_layout_check;
 ALTER DOMAIN @home@.snowflake_layout ADD CONSTRAINT snowflake_layout_check
   CHECK ((@home@._snowid_parse_layout(VALUE)).tick_ms > 0) NOT VALID;
 
@@ -153,4 +146,3 @@ END;
 
 CREATE VIEW @home@.snowflake_layouts AS SELECT * FROM @home@._snowid_presets();
 COMMENT ON VIEW @home@.snowflake_layouts IS 'the preset layouts';
-GRANT SELECT ON @home@.snowflake_layouts TO PUBLIC;

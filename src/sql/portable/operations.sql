@@ -114,7 +114,6 @@ END;
 
 CREATE VIEW @home@.snowid_status AS SELECT * FROM @home@._snowid_read_status();
 COMMENT ON VIEW @home@.snowid_status IS 'the state of the Snowflake generator';
-GRANT SELECT ON @home@.snowid_status, @home@.snowid_horizon TO PUBLIC;
 
 -- This edition cannot tell one server from another, and so notices no copy.
 CREATE FUNCTION @home@._snowid_read_writer(

@@ -1,6 +1,5 @@
 -- Reading and building Snowflakes and short IDs. The arguments are those of the extension.
 
-CREATE DOMAIN @home@.snowflake AS bigint;
 COMMENT ON DOMAIN @home@.snowflake IS 'a bigint ID';
 
 CREATE FUNCTION @home@._snowid_time_of(id bigint, bits @home@._snowid_bits) RETURNS timestamptz
@@ -66,4 +65,4 @@ RETURN CASE
     'a short ID', id, 'It is digits and letters, and its layout sets their number.')::bigint
 END;
 
-\i with_and_without_layout templates/with_layout.sql.in
+\i with_and_without_layout portable/with_layout.sql.in

@@ -5,7 +5,8 @@ CREATE FUNCTION @home@._snowid_trim(typed text) RETURNS text IMMUTABLE STRICT PA
 RETURN regexp_replace(
   left(btrim(typed, E' \t\r\n'), 1000) COLLATE "C",
   replace('^@+|@+$', '@',
-          '[ \t\r\n\f\v\u00A0\u061C\u200B\u200E\u200F\u202A-\u202F\u2060\u2066-\u2069\uFEFF]'),
+          $re$[ \t\r\n\f\v\u00A0\u061C$re$
+          || $re$\u200B\u200E\u200F\u202A-\u202F\u2060\u2066-\u2069\uFEFF]$re$),
   '', 'g');
 
 -- It fails for every argument, and so is immutable.

@@ -13,14 +13,14 @@ RETURN CASE
   WHEN id ~ '^[0-7][0-9A-HJKMNP-TV-Za-hjkmnp-tv-z]{25}$' THEN upper(id COLLATE "C")
   WHEN id ~ '^[0-9A-HJKMNP-TV-Za-hjkmnp-tv-z]{26}$' THEN @home@._snowid_overflow('type ulid', id)
   WHEN length(id) BETWEEN 32 AND 41
-    THEN @home@._snowid_base32(regexp_replace(id, '^(\\x|0[xX])(?!\{)', '')::uuid)
+    THEN @home@._snowid_base32(regexp_replace(id, $re$^(\\x|0[xX])(?!\{)$re$, '')::uuid)
   ELSE @home@._snowid_bad_text(
     'type ulid', id, 'A ULID is 26 digits and letters other than I, L, O and U, or a UUID.')
 END;
 
 -- A domain cannot change a value, so any other spelling must fail: it would not equal the ID.
-CREATE DOMAIN @home@.ulid AS text COLLATE "C";
 COMMENT ON DOMAIN @home@.ulid IS 'a time-ordered ID of 16 bytes';
+ALTER DOMAIN @home@.ulid DROP CONSTRAINT IF EXISTS ulid_check;
 ALTER DOMAIN @home@.ulid ADD CONSTRAINT ulid_check CHECK (CASE
   WHEN VALUE ~ '^[0-7][0-9A-HJKMNP-TV-Z]{25}$' THEN true
   ELSE @home@._snowid_bad_text(

@@ -4,7 +4,7 @@
 CREATE FUNCTION @home@._snowid_users_of_snowid() RETURNS SETOF text STABLE
 BEGIN ATOMIC
   WITH RECURSIVE own (classid, objid) AS (
-    SELECT classid, objid FROM @home@._snowid_own_objects
+    SELECT classid, objid FROM @home@._snowid_own_objects()
     UNION
     -- Such as a type's array type, a view's rule and a domain's check.
     SELECT part.classid, part.objid
@@ -18,14 +18,9 @@ BEGIN ATOMIC
 END;
 
 CREATE PROCEDURE @home@.snowid_uninstall()
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET check_function_bodies = off AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  home CONSTANT text := '@home@';
-  schema CONSTANT oid := home::regnamespace;
   users text[];
-  old_routines oid[];
-  old_views oid[];
-  drops text[];
   command text;
 BEGIN
   PERFORM @home@._snowid_require_installer('snowid_uninstall'::text);
@@ -37,23 +32,19 @@ BEGIN
       HINT = 'Change or drop those first.';
   END IF;
 
-  old_routines := ARRAY(
-    SELECT objid FROM @home@._snowid_own_objects WHERE classid = 'pg_proc'::regclass);
-  old_views := ARRAY(
-    SELECT objid
-      FROM @home@._snowid_own_objects
-      JOIN pg_class ON (tableoid, oid, relkind) = (classid, objid, 'v'));
+  ALTER DOMAIN @home@.snowflake_layout DROP CONSTRAINT snowflake_layout_check;
+  ALTER DOMAIN @home@.ulid DROP CONSTRAINT ulid_check;
+  ALTER DOMAIN @home@.ksuid DROP CONSTRAINT ksuid_check;
   -- No CASCADE, so whatever another session has just built on snowid makes this fail.
-  drops := ARRAY(
+  FOREACH command IN ARRAY ARRAY(
     SELECT format('DROP %s %s', kind, string_agg(object.identity, ', '))
-      FROM @home@._snowid_own_objects,
+      FROM @home@._snowid_own_objects(),
            pg_identify_object(classid, objid, 0) AS object,
            coalesce(CASE classid WHEN 'pg_proc'::regclass THEN 'routine'
                                  WHEN 'pg_type'::regclass THEN 'type' END, object.type) AS kind
      GROUP BY kind
-     ORDER BY array_position('{operator, routine, view, type, sequence}'::text[], kind));
-\i load/empty.sql
-  FOREACH command IN ARRAY drops LOOP
+     ORDER BY array_position('{operator, view, routine, type, sequence}'::text[], kind))
+  LOOP
     EXECUTE command;
   END LOOP;
 END

@@ -5,14 +5,33 @@ use strict;
 use warnings;
 
 use PostgreSQL::Test::Utils;
+use Test::More;
 
 my $databases = 0;
 
-# Each frozen release, as an edition and a version.
+sub shared_file {
+    my ($name) = @_;
+    my ($folder) = run_command([ 'pg_config', '--sharedir' ]);
+    return "$folder/extension/$name";
+}
+
+# Why the past releases cannot be tested, if so. See scripts/lib/releases.sh.
+sub lacking {
+    return if -e shared_file('snowid-portable-0.3.0.sql');
+    return 'the past releases are not installed: "make test" builds them in a git clone';
+}
+
+sub skip_all_if_lacking {
+    plan skip_all => lacking() if lacking();
+    return;
+}
+
+# Each past release, as an edition and a version.
 sub all {
-    return
-      map { /(snowid|portable)--([\d.]+)\.sql$/ ? [ $1 eq 'snowid' ? 'extension' : $1, $2 ] : () }
-      grep { !/--.*--/ } glob 'src/sql/released/*.sql';
+    return (
+        (map { [ extension => $_ ] } qw(0.1.0 0.2.0 0.3.0)),
+        map { [ portable => $_ ] } qw(0.2.0 0.3.0)
+    );
 }
 
 # An empty one.
@@ -24,17 +43,40 @@ sub new {
     return $self;
 }
 
-sub install {
+# With the library of that release. No session can load it beside today's.
+sub install_with_own_library {
     my ($class, $server, $edition, $version) = @_;
     my $self = $class->new($server, $edition);
     if ($edition eq 'portable') {
-        my $complaints = $self->run_file("src/sql/released/portable--$version.sql");
+        my $complaints = $self->run_file(shared_file("snowid-portable-$version.sql"));
         die $complaints if $complaints;
     }
     else {
         $self->session->run("CREATE EXTENSION snowid VERSION '$version'");
     }
     return $self;
+}
+
+# As when today's files are installed.
+sub replace_library {
+    my ($self) = @_;
+    $self->session('postgres')
+      ->run(q{UPDATE pg_proc SET probin = '$libdir/snowid' WHERE probin ~ 'snowid'});
+    return $self;
+}
+
+sub install {
+    my ($class, @release) = @_;
+    return $class->install_with_own_library(@release)->replace_library;
+}
+
+# Goes on to another past release, with the library of that.
+sub update_to {
+    my ($self, $version) = @_;
+    $self->session('postgres')
+      ->run("UPDATE pg_proc SET probin = '\$libdir/snowid-$version' WHERE probin ~ 'snowid'");
+    $self->session->run("ALTER EXTENSION snowid UPDATE TO '$version'");
+    return $self->replace_library;
 }
 
 sub database {
@@ -44,7 +86,8 @@ sub database {
 
 sub session {
     my ($self, $user) = @_;
-    return $self->{server}->session(database => $self->{database}, user => $user);
+    return $self->{server}
+      ->session(database => $self->{database}, user => $user, options => $ENV{PGOPTIONS});
 }
 
 # Returns psql's complaints.

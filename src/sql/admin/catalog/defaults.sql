@@ -1,0 +1,69 @@
+-- Where a column gets its values when an insert gives none.
+
+CREATE FUNCTION @home@._snowid_default_of(relation regclass, column_name name) RETURNS text STABLE
+RETURN (
+  SELECT pg_get_expr(adbin, adrelid)
+    FROM pg_attrdef
+    JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum)
+   WHERE (attrelid, attname) = (relation, column_name)
+);
+
+-- The sequence of an identity, or the one that a default draws on.
+CREATE FUNCTION @home@._snowid_sequence_of(relation regclass, column_name name) RETURNS regclass
+STABLE SET enable_seqscan = off SET jit = off
+BEGIN ATOMIC
+  SELECT coalesce(
+           (SELECT min(seqrelid)
+              FROM (SELECT classid, objid, deptype
+                      FROM pg_depend
+                     WHERE (refclassid, refobjid) = ('pg_class'::regclass, relation)
+                       AND refobjsubid = att.attnum
+                    OFFSET 0) AS dep
+              JOIN pg_sequence
+                ON (classid, objid, deptype) = ('pg_class'::regclass, seqrelid, 'i')),
+           (SELECT min(seqrelid)
+              FROM (SELECT refclassid, refobjid
+                      FROM pg_depend
+                     WHERE classid = 'pg_attrdef'::regclass
+                       AND objid = (SELECT oid
+                                      FROM pg_attrdef
+                                     WHERE (adrelid, adnum) = (relation, att.attnum))
+                    OFFSET 0) AS dep
+              JOIN pg_sequence ON (refclassid, refobjid) = ('pg_class'::regclass, seqrelid)))
+    FROM pg_attribute AS att
+   WHERE (att.attrelid, att.attname) = (relation, column_name);
+END;
+
+-- The sequence that is OWNED BY a column, whether or not its default draws on it.
+CREATE FUNCTION @home@._snowid_owned_sequence(relation regclass, column_name name)
+RETURNS regclass STABLE
+RETURN pg_get_serial_sequence(relation::text, column_name);
+
+-- What a column's default, or else its domain's, is known to make. NULL if it has none.
+--   'snowid'       a generator of ours
+--   'counter'      an identity, or nextval() as it is
+--   'random uuid'  UUIDs that do not start with their time
+--   'uuidv7'       UUIDv7s, from PostgreSQL or another extension
+--   'unknown'      anything else
+CREATE FUNCTION @home@._snowid_default_kind(relation regclass, column_name name) RETURNS text STABLE
+BEGIN ATOMIC
+  SELECT CASE
+           WHEN (@home@.snowid_key_info(relation, column_name)).format IS NOT NULL THEN 'snowid'
+           WHEN att.attidentity <> '' OR printed ^@ 'nextval(' THEN 'counter'
+           WHEN printed IS NOT NULL THEN coalesce(
+             (SELECT min(known.kind)
+                FROM (VALUES ('random uuid', '{gen_random_uuid, uuidv4, uuid_generate_v4}'::name[]),
+                             ('random uuid', '{uuid_generate_v1, uuid_generate_v1mc}'),
+                             ('uuidv7', '{uuidv7, uuid7, uuid_generate_v7}')
+                     ) AS known (kind, names),
+                     LATERAL (SELECT oid FROM pg_proc WHERE proname = ANY (names) OFFSET 0) AS proc
+               WHERE printed IN (proc.oid::regprocedure::text,
+                                 format('(%s)::%s', proc.oid::regprocedure, atttypid::regtype))),
+             'unknown')
+         END
+    FROM pg_attribute AS att,
+         coalesce(@home@._snowid_default_of(relation, column_name),
+                  (SELECT pg_get_expr(typdefaultbin, 0) FROM pg_type WHERE oid = att.atttypid)
+         ) AS printed
+   WHERE (att.attrelid, att.attname) = (relation, column_name);
+END;

@@ -1,3 +1,0 @@
-DO $reload$
-\i load/reload.sql
-$reload$;

@@ -1,1 +1,0 @@
--- Steps by hand that need today's routines. See before_reload.sql.

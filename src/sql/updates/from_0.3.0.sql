@@ -1,0 +1,3 @@
+\i updates/move_in.sql
+\i updates/replace.sql
+\i install/end.sql

@@ -1,1 +1,0 @@
-\i load/update.sql
