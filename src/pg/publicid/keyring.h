@@ -6,6 +6,7 @@
 
 #include "core/text/public_id.h"
 #include "pg/publicid/cipher.h"
+#include "pg/support/postgres_api.h"
 
 namespace snowid {
 
