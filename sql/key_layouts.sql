@@ -76,13 +76,13 @@ SELECT left(error_of(query), 5), query FROM (VALUES
   ('SELECT FROM keys WHERE js < 0 OR EXISTS (SELECT FROM usual WHERE id = js AND snowflake_timestamp(id) < now())'),
   ('WITH RECURSIVE up AS (TABLE usual UNION TABLE up) SELECT snowflake_timestamp(id) FROM up')) AS queries (query);
 
--- What a table stores is not refused, so that it restores and takes writes.
+-- What a table stores is judged by each value, so it takes an ID that no 53-bit layout has.
 CREATE TABLE stored (id bigint DEFAULT snowflake_nextval('js53') CHECK (snowflake_timestamp(id) < '2090-01-01'), n integer,
                      at timestamptz GENERATED ALWAYS AS (snowflake_timestamp(id)) STORED);
 CREATE UNIQUE INDEX ON stored (n, snowflake_timestamp(id)) WHERE snowflake_timestamp(id) > '2000-01-01';
 SET LOCAL constraint_exclusion = on;
-INSERT INTO stored VALUES (1, 1);
-INSERT INTO stored VALUES (1, 1)
+INSERT INTO stored VALUES (9007199254740992, 1);
+INSERT INTO stored VALUES (9007199254740992, 1)
   ON CONFLICT (n, snowflake_timestamp(id)) WHERE snowflake_timestamp(id) > '2000-01-01' DO UPDATE SET n = 2;
 UPDATE stored SET id = id + 1 WHERE n = 2 RETURNING *;
 ROLLBACK;
@@ -94,3 +94,33 @@ CREATE TABLE in_js53 (id bigint DEFAULT snowflake_nextval('js53'));
 DELETE FROM in_js53 WHERE id < snowflake_min('2026-01-01 00:00+00');
 DELETE FROM in_js53 WHERE id < 132271570944000000 + 0;
 DROP TABLE in_js53;
+
+-- The check follows foreign keys, however far and in circles too.
+BEGIN;
+SET LOCAL timezone = 'UTC';
+SET LOCAL datestyle = 'ISO';
+CREATE TABLE tweets (n integer, id bigint DEFAULT snowflake_generate('twitter'), UNIQUE (n, id));
+CREATE TABLE likes (tweet bigint UNIQUE, n integer, FOREIGN KEY (n, tweet) REFERENCES tweets (n, id));
+CREATE TABLE notices (tweet bigint REFERENCES likes (tweet), ring bigint UNIQUE REFERENCES notices (ring));
+SELECT error_of('SELECT snowflake_timestamp(tweet) FROM notices');
+SELECT error_of('SELECT snowflake_advance(max(tweet)) FROM likes');
+SELECT error_of('SELECT snowflake_timestamp(n), snowflake_timestamp(ring) FROM likes, notices');
+
+-- An ID of January 2025 is read from a column that is known to have the default layout, and from no other.
+CREATE TABLE early (id bigint PRIMARY KEY DEFAULT snowflake_generate());
+CREATE TABLE early_notes (known bigint REFERENCES early, plain bigint);
+INSERT INTO early VALUES (snowflake_min('2025-01-10'));
+INSERT INTO early_notes SELECT id, id FROM early;
+ANALYZE early;
+SELECT result_of(query), query
+  FROM unnest(ARRAY['SELECT snowflake_timestamp(id) FROM early',
+                    'SELECT max(snowflake_timestamp(id)) FROM early',
+                    'SELECT count(*) FROM early WHERE snowflake_timestamp(id) < now()',
+                    'SELECT (SELECT snowflake_timestamp(max(id))) FROM early',
+                    'SELECT created_at FROM early_notes, snowflake_decode(known)']) AS query;
+SELECT error_of('SELECT snowflake_timestamp(plain) FROM early_notes');
+CREATE TABLE stamped_js (id bigint DEFAULT snowflake_generate('js53'),
+                         at timestamptz GENERATED ALWAYS AS (snowflake_timestamp(id)) STORED);
+SELECT left(error_of('INSERT INTO stamped_js DEFAULT VALUES'), 5) AS generated,
+       left(error_of($$DO 'DECLARE id bigint := snowflake_generate(''js53''); BEGIN PERFORM snowflake_decode(id); END'$$), 5) AS variable;
+ROLLBACK;

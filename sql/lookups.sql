@@ -66,3 +66,32 @@ SELECT count(*) AS full_join FROM keyed FULL JOIN (SELECT ksuid::text FROM keyed
 SET client_min_messages = warning;
 DROP TABLE keyed CASCADE;
 DROP DOMAIN order_id;
+
+-- An array of strings uses the index in a session's first statement too, which loads the library late.
+CREATE TABLE listed (u ulid PRIMARY KEY, k ksuid UNIQUE);
+INSERT INTO listed VALUES ('01K00000000123456789ABCDEF', '0ujtsYcgvSTl8PAuAdqWYSMnLOv');
+\c
+SET enable_seqscan = off;
+SELECT in_plan('Index Cond', query) IS NOT NULL AS by_index, result_of(query)
+  FROM concat($$SELECT count(*) FROM listed WHERE u = ANY ('{01k00000000123456789abcdef, junk}'::text[])$$) AS query;
+\c
+SET enable_seqscan = off;
+SELECT in_plan('Index Cond', query) IS NOT NULL AS by_index, result_of(query)
+  FROM concat($$SELECT count(*) FROM listed WHERE u = ANY ('{01k00000000123456789abcdef, junk}'::varchar[])$$) AS query;
+\c
+SET enable_seqscan = off;
+SELECT in_plan('Index Cond', query) IS NOT NULL AS by_index, result_of(query)
+  FROM concat($$SELECT count(*) FROM listed WHERE u = ANY ('{01k00000000123456789abcdef, junk}'::bpchar[])$$) AS query;
+\c
+SET enable_seqscan = off;
+SELECT in_plan('Index Cond', query) IS NOT NULL AS by_index, result_of(query)
+  FROM concat($$SELECT count(*) FROM listed WHERE k = ANY ('{0ujtsYcgvSTl8PAuAdqWYSMnLOv, junk}'::text[])$$) AS query;
+\c
+SET enable_seqscan = off;
+SELECT in_plan('Index Cond', query) IS NOT NULL AS by_index, result_of(query)
+  FROM concat($$SELECT count(*) FROM listed WHERE k = ANY ('{0ujtsYcgvSTl8PAuAdqWYSMnLOv, junk}'::varchar[])$$) AS query;
+\c
+SET enable_seqscan = off;
+SELECT in_plan('Index Cond', query) IS NOT NULL AS by_index, result_of(query)
+  FROM concat($$SELECT count(*) FROM listed WHERE k = ANY ('{0ujtsYcgvSTl8PAuAdqWYSMnLOv, junk}'::bpchar[])$$) AS query;
+DROP TABLE listed;

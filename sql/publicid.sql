@@ -19,7 +19,7 @@ CREATE FUNCTION pg_temp.encode_one() RETURNS text LANGUAGE plpgsql AS $$BEGIN RE
 BEGIN ISOLATION LEVEL REPEATABLE READ;  -- whose snapshot no rollback changes
 SELECT publicid_add_key(repeat('a', 32)::bytea);
 SAVEPOINT one_key;
-SELECT publicid_add_key();
+SELECT publicid_use_key(publicid_add_key());
 SELECT left(pg_temp.encode_one(), 5);
 ROLLBACK TO one_key;
 SELECT left(pg_temp.encode_one(), 5);
@@ -55,8 +55,20 @@ SELECT string_agg(DISTINCT concat_ws(' ', in_plan('Node Type', query) ~ 'Index' 
 PREPARE by_ids (varchar[]) AS SELECT count(*) FROM shown WHERE id = ANY ($1);
 SELECT in_plan('Index Name', query), result_of(query) FROM format('EXECUTE by_ids (%L)', ARRAY[:'seven', :'eight']) AS query;
 
--- After a new key the view shows new IDs, and the old ones still decode.
+-- A new key changes no ID, and waits when the one in use is deleted.
 SELECT publicid_add_key();
+SELECT count(*) AS in_view FROM shown WHERE id = :'seven';
+BEGIN;
+DELETE FROM snowid_secrets.keys WHERE number = 1;
+SELECT error_of($$SELECT FROM shown WHERE id = 'cus_1'$$);
+ROLLBACK;
+SELECT error_of(format('SELECT publicid_use_key(%L)', number)) FROM unnest('{3, -1, NULL}'::integer[]) AS number;
+
+-- After the switch the view shows new IDs, and the old ones still decode. It can be taken back.
+SELECT publicid_use_key(2);
+SELECT publicid_use_key(1);
+SELECT count(*) AS in_view FROM shown WHERE id = :'seven';
+SELECT publicid_use_key(2);
 SELECT (SELECT count(*) FROM shown WHERE id = :'seven') AS in_view, id FROM customers WHERE id = publicid_decode(:'seven', 'cus');
 
 -- A view can keep each row under its key, and be searched by an ID of any key.

@@ -7,7 +7,10 @@ SET intervalstyle = 'postgres';
 
 BEGIN;
 CREATE SCHEMA "Odd ""$$ home";
-ALTER EXTENSION snowid SET SCHEMA "Odd ""$$ home";
+SELECT error_of('ALTER EXTENSION snowid SET SCHEMA "Odd ""$$ home"');
+SET LOCAL client_min_messages = warning;
+DROP EXTENSION snowid CASCADE;
+CREATE EXTENSION snowid SCHEMA "Odd ""$$ home";
 \set home '"Odd ""$$ home"'
 
 CREATE TABLE away (s :home.snowflake PRIMARY KEY DEFAULT :home.snowflake_nextval(),
@@ -21,18 +24,17 @@ SELECT count(DISTINCT s) AS s, count(DISTINCT u) AS u, count(DISTINCT k) AS k,
        array_agg(n ORDER BY u) = array_agg(n ORDER BY s) AS sorts FROM away;
 SELECT count(*) FROM away WHERE s = (SELECT max(s) FROM away) AND u OPERATOR(:home.=) (SELECT :home.max(u) FROM away);
 
--- Comparisons go through a core type of the same order, and concatenation stays text.
+-- Comparisons find our operators, and concatenation stays text.
 SELECT bool_and((a.u < b.u, a.u = b.u, a.u IS DISTINCT FROM b.u) = (a.n < b.n, a.n = b.n, a.n <> b.n)) AS ulids,
        bool_and((a.k < b.k, a.k = b.k, NULLIF(a.k, b.k) IS NULL)
                 = (a.k OPERATOR(:home.<) b.k, a.n = b.n, a.n = b.n)) AS ksuids,
        bool_and('k:' || a.u || a.k = concat('k:', a.u, a.k)) AS joined, pg_typeof(min('k:' || a.k))
   FROM away a, away b WHERE a.n <= 100 AND b.n <= 100;
 
--- A literal cannot reach our operators, and the check says what to do.
-SELECT left(error_of($$SELECT FROM away WHERE u = '01K00000000123456789ABCDEF'$$), 5);
-SELECT * FROM :home.snowid_check() WHERE object = 'search_path';
-
 SET LOCAL enable_seqscan = off;
+SELECT in_plan('Index Cond', 'SELECT FROM away WHERE ' || condition) IS NOT NULL AS by_index, condition
+  FROM unnest(ARRAY[$$u = '01K00000000123456789ABCDEF'$$, $$k < 'x'::varchar$$,
+                    format($$u OPERATOR(%s.=) '01K00000000123456789ABCDEF'$$, :'home')]) AS condition;
 SELECT in_plan('Index Name', format('SELECT FROM away WHERE %s.ulid_timestamp(u) < now()', :'home'));
 
 CREATE TABLE away_parts (id :home.ulid) PARTITION BY RANGE (id);

@@ -36,7 +36,7 @@ SELECT error_of(format('SELECT snowflake_make(%L, %s, %s)', t, worker, sequence)
 
 -- Decoders are immutable.
 CREATE TEMP TABLE stamped (id bigint, at timestamptz GENERATED ALWAYS AS (snowflake_timestamp(id)) STORED);
-INSERT INTO stamped VALUES (4194304) RETURNING at;
+INSERT INTO stamped VALUES (9007199254740992) RETURNING at;
 
 -- A default prints as it was typed.
 CREATE TEMP TABLE defaults (a bigint DEFAULT snowflake_nextval(), b bigint DEFAULT snowflake_nextval('js53'));
@@ -63,3 +63,28 @@ SELECT horizon FROM snowid_status \gset
 SELECT left(error_of($$SELECT snowflake_advance(snowflake_min(now(), 'twitter'))$$), 8),
        left(error_of($$SELECT snowflake_advance(snowflake_min(now() + '25 hours'))$$), 8);
 SELECT horizon = :'horizon' AS unchanged FROM snowid_status;
+
+-- A counted ID has no time in a preset of 53 bits or more, or in a layout that tells time as one.
+SELECT string_agg(name, ' ') FILTER (WHERE snowflake_timestamp(1099511627775, name) IS NOT NULL) AS dated,
+       bool_and(snowflake_timestamp(1099511627776, name) IS NOT NULL) AS dated_from_2_40,
+       bool_and(snowflake_timestamp(7, description) IS NOT DISTINCT FROM snowflake_timestamp(7, name)) AS as_described
+  FROM snowflake_layouts;
+SELECT snowflake_timestamp(7), snowflake_timestamp(3000000000, 'js53'), (snowflake_decode(7)).*,
+       snowflake_timestamp(7, 'epoch=2024-06-01 tick=1ms time=41 worker=10 sequence=12') AS own_layout;
+
+-- With no layout, an ID from 2^40 to 2^53 is refused.
+SELECT id, left(error_of(format('SELECT snowflake_timestamp(%s)', id)), 8) AS timestamp,
+       left(error_of(format('SELECT snowflake_decode(%s)', id)), 8) AS decode,
+       left(error_of(format('SELECT snowflake_advance(%s)', id)), 8) AS advance
+  FROM unnest('{1099511627775, 1099511627776, 9007199254740991, 9007199254740992}'::bigint[]) AS id;
+SELECT snowflake_timestamp(1099511627776, 'default');
+
+-- A pooler's reset forgets the last ID.
+SELECT FROM snowflake_generate();
+DISCARD PLANS;
+SELECT error_of('SELECT snowflake_currval()');
+DISCARD SEQUENCES;
+SELECT error_of('SELECT snowflake_currval()');
+SELECT FROM snowflake_generate();
+DISCARD ALL;
+SELECT error_of('SELECT snowflake_currval()');

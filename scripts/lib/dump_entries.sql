@@ -35,7 +35,7 @@ own AS (
     JOIN pg_namespace AS n ON n.oid = o.schema
     LEFT JOIN pg_description AS d ON (d.classoid, d.objoid, d.objsubid) = (o.classid, o.objid, 0)
    WHERE o.name ^@ '_snowid_' OR d.description ^@ 'snowid: '
-      OR o.name ~ '^snowid_(counter_10*|floor|horizon|horizon_kept|worker_id|writer)$'
+      OR o.name ~ '^snowid_(counter_10*|floor|horizon|horizon_kept|lastval|worker_id|writer)$'
       OR (o.classid, o.objid) IN (
            SELECT classid, objid
              FROM pg_depend

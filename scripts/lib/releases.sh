@@ -28,7 +28,7 @@ install_past_releases() {
     (flock 7 && build_release "${release#*:}" "$built") 7>"$built.lock"
     cp "$built/snowid.so" "$DESTINATION$("$PG_CONFIG" --pkglibdir)/snowid-$version.so"
     cp "$built"/snowid--*"$version".sql "$share"
-    echo "module_pathname = '\$libdir/snowid-$version'" >"$share/snowid--$version.control"
+    printf '%s\n' "module_pathname = '\$libdir/snowid-$version'" 'relocatable = true' >"$share/snowid--$version.control"
     [[ ! -f $built/snowid-portable.sql ]] || cp "$built/snowid-portable.sql" "$share/snowid-portable-$version.sql"
     [[ -f $built/snowid-tle.sql ]] || continue
     sed -n '/:= [$]script[$]$/,/^[$]script[$];$/{//!p}' "$built/snowid-tle.sql" >"$share/snowid--tle_$version.sql"

@@ -17,7 +17,8 @@ async function main() {
   const client = new Client();
   await client.connect();
   const db = drizzle(client);
-  await client.query(`DROP TABLE things; CREATE SCHEMA ids; ALTER EXTENSION snowid SET SCHEMA ids;
+  await client.query(`DROP TABLE things; DROP EXTENSION snowid; CREATE SCHEMA ids;
+                      CREATE EXTENSION snowid SCHEMA ids;
                       CALL ids.snowid_adopt('customers', allow_rewrite => true)`);
   await client.query('DROP SEQUENCE customers_id_seq');
   const migration = await generateMigration(generateDrizzleJson({}), generateDrizzleJson({orders}));

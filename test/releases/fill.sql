@@ -3,7 +3,7 @@ CREATE DOMAIN js_id AS bigint DEFAULT snowflake_nextval('js53');
 CREATE TABLE everything (
   id bigint PRIMARY KEY DEFAULT snowflake_nextval(),
   typed snowflake UNIQUE DEFAULT snowflake_nextval('sonyflake'),
-  js js_id CHECK (snowflake_timestamp(js) < '2090-01-01'),
+  js js_id,
   short text COLLATE "C" DEFAULT shortid_generate(),
   ulid ulid UNIQUE DEFAULT ulid_generate(),
   ksuid ksuid UNIQUE DEFAULT ksuid_generate(),
@@ -13,12 +13,23 @@ CREATE TABLE everything (
   typeid text DEFAULT typeid_generate('thing'),
   layout snowflake_layout DEFAULT 'epoch=2024-01-01 tick=10ms time=39 sequence=8 worker=16',
   created_at timestamptz GENERATED ALWAYS AS (snowflake_timestamp(id)) STORED,
-  misread_at timestamptz GENERATED ALWAYS AS (snowflake_timestamp(js)) STORED,
   ulid_at timestamptz GENERATED ALWAYS AS (ulid_timestamp(ulid)) STORED,
   CHECK (ulid IS DISTINCT FROM ulid_min('2000-01-01 00:00+00') AND ksuid IS DISTINCT FROM ksuid_min('2020-01-01 00:00+00'))
 );
 INSERT INTO everything SELECT FROM generate_series(1, 500);
-CREATE INDEX ON everything (snowflake_timestamp(js));
+
+-- These store what a later release reads otherwise.
+CREATE TABLE misread (js js_id CHECK (snowflake_timestamp(js) < '2090-01-01'),
+                      at timestamptz GENERATED ALWAYS AS (snowflake_timestamp(js)) STORED);
+CREATE INDEX misread_times ON misread (snowflake_timestamp(js));
+INSERT INTO misread DEFAULT VALUES;
+CREATE TABLE counted AS SELECT 7::bigint AS id;
+CREATE INDEX counted_times ON counted (snowflake_timestamp(id, 'js53'));
+
+-- A dump names the operators of these with their schema.
+CREATE VIEW compared AS
+SELECT a.ulid, a.ulid <= b.v7 AS mixed, (a.ulid, a.ksuid) < (b.ulid, b.ksuid) AS as_rows, a.ksuid IN (b.ksuid, ksuid_min('2020-01-01 00:00+00')) AS listed
+  FROM everything AS a JOIN everything AS b ON a.ulid = b.ulid;
 
 -- For each type: a table with each kind of index, and hash partitions.
 DO $$

@@ -48,5 +48,11 @@ like(
     qr/Index Cond/,
     'a uuid finds a ulid'
 );
+is(
+    $session->run(q{SET search_path = ''})->value(
+        'SELECT count(*) FROM public.typed WHERE u = lower(u::text) AND k OPERATOR(public.=) k'),
+    1000,
+    'the operators are in pg_catalog, and their aliases in our schema'
+);
 
 done_testing;

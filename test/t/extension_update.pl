@@ -17,6 +17,7 @@ sub catalog_of {
     die $errors if $errors;
     $dump =~ s/^(--|\\(un)?restrict|SELECT pg_catalog.(binary_upgrade_set_|setval)).*\n//mg;
     $dump =~ s/'\{[\d,]+\}'/'{}'/g;
+    $dump =~ s/(_snowid_picked_worker_id\(\) RETURNS[^']*)'\d+'/$1/;
     return [ sort grep { /\S/ } map { s/^\s+|\s+$//gr } split /\n\n/, $dump ];
 }
 

@@ -6,7 +6,11 @@ use warnings;
 use Snowid::Server;
 use Test::More;
 
-my $server = Snowid::Server->create('main', clock => 1, conf => q{snowid.max_drift = '2h'});
+my $server = Snowid::Server->create(
+    'main',
+    clock => 1,
+    conf => "snowid.max_drift = '2h'\nsnowid.worker_id = 0"
+);
 my ($admin, $gate) = ($server->superuser, $server->superuser);
 my $next_id = 'SELECT snowflake_nextval()';
 my $instant = time + 10;

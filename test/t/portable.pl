@@ -11,7 +11,32 @@ my $owner = $server->add_database('plain', 'portable');
 my $visitor = $server->session(database => 'plain', user => 'visitor');
 my $worker = 'SELECT (snowflake_decode(snowflake_generate())).worker_id';
 
-is($visitor->value($worker), 0, 'any role makes IDs');
+my $picked = $visitor->value($worker);
+is($picked >> 9, 1, 'any role makes IDs, with a worker id from 512 to 1023');
+is(
+    $visitor->value('SELECT worker_id, worker_id_source FROM snowid_status'),
+    "$picked automatic",
+    'which the status shows'
+);
+is(
+    $visitor->value(q{SELECT (snowflake_decode(snowflake_generate('js53'), 'js53')).worker_id}),
+    8 + $picked % 8,
+    'a narrow layout keeps its top bit and its lowest'
+);
+is($server->install_portable('plain') . $owner->value($worker), $picked, 'it is picked once');
+my %picks = map { $server->add_database("pick_$_", 'portable')->value($worker) => 1 } 1 .. 3;
+isnt(join(q{ }, keys %picks), $picked, 'and by each database for itself');
+
+$owner->run(
+    q{CREATE TABLE both_kinds (n serial, id bigint DEFAULT snowflake_generate(), js bigint DEFAULT snowflake_generate('js53'))},
+    q{GRANT ALL ON both_kinds, both_kinds_n_seq TO visitor; SELECT setval('both_kinds_n_seq', 41)}
+);
+my $insert = 'INSERT INTO both_kinds DEFAULT VALUES';
+is($owner->run($insert)->value('SELECT lastval()'), 42, 'a Snowflake leaves lastval() alone');
+is($visitor->run($insert, $worker)->value('SELECT lastval()'), 43, 'for any role');
+is($owner->value('SELECT lastval(), last_value FROM snowid_lastval'),
+    '42 0', 'and shows it to no other session');
+
 like($visitor->error($_), qr/^42501/, "but cannot $_")
   for 'SELECT snowid_set_worker_id(1)', 'SELECT snowflake_advance(1)', 'SELECT snowid_reset()',
   q{SELECT setval('snowid_counter_1', 0)}, q{SELECT setval('snowid_horizon', 0)},

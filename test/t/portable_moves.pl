@@ -33,7 +33,7 @@ CREATE TABLE things (id snowflake PRIMARY KEY DEFAULT snowflake_generate(), js j
                      short text DEFAULT shortid_generate(), typeid text DEFAULT typeid_generate('thing'), layout snowflake_layout DEFAULT 'js53',
                      at timestamptz GENERATED ALWAYS AS (snowflake_timestamp(id)) STORED, parent ulid REFERENCES things (ulid) CHECK (parent < ulid));
 CREATE INDEX ON things (ulid_timestamp(ulid));
-CREATE VIEW newest AS SELECT max(id) AS id, max(ulid) AS ulid, min(ksuid) FROM things WHERE ulid > '01K00000000123456789ABCDEF' AND ulid <> held;
+CREATE VIEW newest AS SELECT max(id) AS id, max(ulid) AS ulid, min(ksuid) FROM things WHERE ulid > '01K00000000123456789ABCDEF' AND ulid_to_uuid(ulid) <> held;
 CREATE TABLE logs (id ulid DEFAULT ulid_generate()) PARTITION BY RANGE (id);
 CALL snowid_create_partitions('logs', now() - interval '1 day', now() + interval '1 day', '1 day');
 CREATE TABLE adopted (id serial PRIMARY KEY);

@@ -39,8 +39,10 @@ my $rival = $server->superuser->begin($add);
 $server->session->wait_for('SELECT count(*) = 1 FROM pg_locks WHERE NOT granted');
 $owner->run('COMMIT');
 is($rival->finish, 'no error', 'two first keys at once take turns');
+like($visitor->value($encode), qr/^cus_1/, 'the second changes no ID');
+$owner->run('SELECT publicid_use_key(2)');
 my $id = $visitor->value($encode);
-like($id, qr/^cus_2\w{22}$/, 'a session that is open uses the newest key');
+like($id, qr/^cus_2\w{22}$/, 'a session that is open follows the switch to it');
 
 my $rights = q{SELECT has_table_privilege('visitor', 'snowid_secrets.keys', 'TRIGGER, TRUNCATE')};
 is($owner->value($rights), 0, 'default privileges give no right that row security does not limit');
@@ -115,13 +117,15 @@ $server->backup('base');
 my $standby = $server->copy_of_backup('standby', 'base', has_streaming => 1);
 my $reader = $standby->session(user => 'visitor');
 is($reader->value($encode), $id, 'so does a standby');
-$owner->run($add);
+$owner->run($add, 'SELECT publicid_use_key(3)');
 $server->wait_for_catchup($standby);
 like($reader->value($encode), qr/^cus_3/, 'which follows a new key');
 is($owner->value($rights), 0, 'each new key takes those rights back');
 
 # PL/pgSQL keeps its call site. The commit between the two calls moves neither end of the snapshot.
-$owner->run($add,
+$owner->run(
+    $add,
+    'SELECT publicid_use_key(4)',
     q{CREATE FUNCTION shown() RETURNS text LANGUAGE plpgsql AS $$BEGIN RETURN publicid_encode(1, 'cus'); END$$}
 );
 my $older = $server->session->run('BEGIN', 'INSERT INTO ids DEFAULT VALUES');

@@ -21,6 +21,7 @@ CREATE VIEW ${type}_pairs AS
 SELECT id, CASE a.parent WHEN b.parent THEN 'same' END, ${type}_timestamp(NULLIF(id, a.parent)),
        NULLIF(id, a.parent) = id AS kept, 'k:' || id AS label
   FROM ${type}s a JOIN ${type}s b USING (id);
+CREATE POLICY hidden ON ${type}s AS RESTRICTIVE USING (id IS DISTINCT FROM current_setting('app.hidden', true));
 INSERT INTO ${type}s (parent) SELECT ${type}_generate() FROM generate_series(1, 10)
 SQL
 }
@@ -34,13 +35,15 @@ for my $type (qw(ulid ksuid)) {
     my $rows =
       "SELECT count(*), string_agg(pair::text, ' ' ORDER BY id) FROM ${type}_pairs AS pair";
     is($restored->value($rows), $owner->value($rows), "$type: the view gives the same rows");
+    is($restored->value("SELECT permissive FROM pg_policies WHERE tablename = '${type}s'"),
+        'RESTRICTIVE', "$type: the policy is there");
     like($restored->error("INSERT INTO ${type}s SELECT id, id FROM ${type}_generate() AS id"),
         qr/^23514/, "$type: the check holds");
     like($restored->error("UPDATE ${type}s SET id = ${type}_generate()"),
         qr/changed/, "$type: the trigger fires");
 }
 
-# The check names each construct that a restore changes or refuses, and none that it keeps.
+# A restore keeps each construct's type and value.
 my $checked = $server->add_database('checked')->run(<<'SQL');
 CREATE TABLE t (u ulid, k ksuid, s varchar);
 INSERT INTO t SELECT u, ksuid_generate(), u FROM ulid_generate() AS u
@@ -49,6 +52,8 @@ for my $expression (
     'NULLIF(u, ulid_min(now()))',
     'NULLIF(k, ksuid_min(now()))',
     'NULLIF(s, u)',
+    'NULLIF(u, gen_random_uuid())',
+    'COALESCE(NULLIF(k, k), k)',
     'u IS DISTINCT FROM s',
     'CASE u WHEN s THEN 1 END',
     'CASE s WHEN u THEN 1 END',
@@ -62,16 +67,11 @@ for my $expression (
     my $outcome = 'SELECT pg_typeof(result), result FROM v';
     $checked->run("CREATE VIEW v AS SELECT $expression AS result FROM t");
     my $before = $checked->value($outcome);
-    my $is_reported = $checked->value(q{SELECT count(*) FROM snowid_check() WHERE object ~ 'view'});
     my $dumped =
       $checked->run(q{SET search_path = ''})->value(q{SELECT pg_get_viewdef('public.v')});
-    my $error = $checked->run('DROP VIEW public.v')->error("CREATE VIEW public.v AS $dumped");
-    my $is_kept =
-         $checked->run('RESET search_path')
-      && $error eq 'no error'
-      && $checked->value($outcome) eq $before;
-    is($is_reported, $is_kept ? 0 : 1, "the check knows what a restore does to $expression");
-    $checked->run('DROP VIEW IF EXISTS v');
+    $checked->run('DROP VIEW public.v', "CREATE VIEW public.v AS $dumped", 'RESET search_path');
+    is($checked->value($outcome), $before, "a restore keeps $expression");
+    $checked->run('DROP VIEW v');
 }
 
 $server->superuser->run('CREATE ROLE migrator LOGIN');

@@ -35,7 +35,7 @@ tenant    snowid_widen_{plan,prepare,backfill,swap,validate,abandon} snowid_name
 tenant    snowid_convert_plan snowid_create_partitions snowid_drop_partitions
 anyone    snowid_drop_partitions_plan
 
-operator    snowflake_advance snowid_confirm_worker_id snowid_set_worker_id publicid_add_key
+operator    snowflake_advance snowid_confirm_worker_id snowid_set_worker_id publicid_{add,use}_key
 resetter    snowid_reset snowid_uninstall
 
 operator,creator,writer    SELECT setval('snowid_horizon', last_value) FROM snowid_horizon

@@ -55,6 +55,17 @@ crash_and_step_clock(-200);
 cmp_ok(ask('SELECT snowflake_nextval()'),
     '>', $answer, 'an answer outlasts a crash that loses a horizon, with the clock behind');
 
+# The commit writes no WAL of its own, and the horizon is another transaction's, which stays open.
+$server->session->run('CREATE UNLOGGED TABLE scratch (id bigint DEFAULT snowflake_nextval())');
+my $unlogged = $server->session->run('INSERT INTO scratch DEFAULT VALUES');
+$server->freeze_clock(time + 250);
+my $mover = $server->session->run('BEGIN');
+my $moved = $mover->run('SELECT snowflake_nextval()')->value('SELECT pg_current_wal_insert_lsn()');
+$unlogged->run('INSERT INTO scratch DEFAULT VALUES');
+is(ask("SELECT pg_current_wal_flush_lsn() >= '$moved'"),
+    1, 'a commit to an unlogged table flushes the horizon');
+$mover->run('ROLLBACK');
+
 $server->set_clock(300);
 $server->session->run('BEGIN', q{PREPARE TRANSACTION 'unrelated'});
 $server->step_clock(1);

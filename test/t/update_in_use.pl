@@ -65,7 +65,11 @@ for my $release (Snowid::Release::all()) {
     );
     my $rights_before = $owner->value($rights);
     my $writer = $old->session->run('BEGIN', 'INSERT INTO app.things DEFAULT VALUES');
-    is($old->update, 'no error', "@$release: updates, while a transaction holds a new ID");
+    like(
+        $old->update,
+        qr/^no error$|^\S+ WARNING: .* old answer\nDETAIL: .*created_at.*\nHINT: .*$/,
+        "@$release: updates, while a transaction holds a new ID"
+    );
     is($writer->error('INSERT INTO app.things DEFAULT VALUES; ROLLBACK'),
         'no error', "@$release: which goes on");
     is($owner->run('SET enable_seqscan = off', 'SET jit = off')->value($contents),
@@ -157,6 +161,8 @@ is(
     'no error7 publicid_secret 0 0',
     'which takes their secrets out of the statistics'
 );
+is($keyed->session->run('SELECT publicid_add_key()')->value(q{SELECT publicid_encode(7, 'a')}),
+    $public_id, 'and keeps the key in use, even beside a new one');
 $server->session->run('CREATE DATABASE with_keys');
 $server->restore($dump, 'with_keys', 'owner');
 my $owner = $server->session(database => 'with_keys');
@@ -171,5 +177,6 @@ is(
     '7 publicid_secret 0 0',
     q{the owner's next key mends it}
 );
+is($owner->value(q{SELECT publicid_encode(7, 'a')}), $public_id, 'and changes no ID');
 
 done_testing;

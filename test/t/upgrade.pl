@@ -70,13 +70,35 @@ for my $version (qw(0.1.0 0.2.0 0.3.0)) {
     my $old = Snowid::Release->install_with_own_library($server, 'extension', $version);
     my $database = $old->database;
     is(run_file($database, 'fill.sql'), q{}, "$version: its own library writes the rows");
+    my $has_gist = $version ge '0.3.0';
+    my $book = q{INSERT INTO booked VALUES ('01K00000000123456789ABCDEF', '[1, 5)')};
+    $old->session->run(
+        'CREATE TABLE booked (room ulid, during int4range, EXCLUDE USING gist (room WITH =, during WITH &&))',
+        $book,
+        'CREATE VIEW by_text AS SELECT room FROM booked WHERE room = lower(room::text)'
+    ) if $has_gist;
     my $before = contents($old->session);
     cmp_ok(scalar keys %$before, '>', 25, "$version: of many relations");
     my $dump = $server->dump_database($database, 'owner');
 
     is_whole("$version with the new library", $old->replace_library->database, $before);
 
-    is($old->update, 'no error', "$version: updates");
+    my $misread = 'BEGIN; INSERT INTO misread DEFAULT VALUES; ROLLBACK';
+    is($old->session->error($misread), 'no error',
+        "$version: a stored misreading works until then");
+
+    like(
+        $old->update,
+        qr/^55000 .*misread_js_check.*column at .*misread_times/s,
+        "$version: and then stops the update"
+    );
+    $old->session->run('DROP INDEX misread_times',
+        'ALTER TABLE misread DROP CONSTRAINT misread_js_check, ALTER COLUMN at DROP EXPRESSION');
+    like(
+        $old->session->run('ALTER EXTENSION snowid UPDATE')->notices,
+        qr/WARNING: .*column created_at .*index \S*counted_times/s,
+        "$version: updates, and names what may hold the time of a counted ID"
+    );
     is_whole("$version updated", $database, $before);
     is(run_file($database, 'program.sql'), q{}, "$version: its SQL still runs");
 
@@ -85,14 +107,14 @@ for my $version (qw(0.1.0 0.2.0 0.3.0)) {
         "$version: its dump restores");
     is_whole("$version restored", "${database}_restored", $before);
 
-    $old->session('postgres')->run(
-        'CREATE SCHEMA "New $$ home"',
-        'GRANT USAGE ON SCHEMA "New $$ home" TO PUBLIC',
-        'ALTER EXTENSION snowid SET SCHEMA "New $$ home"',
-        qq{ALTER DATABASE $database SET search_path = public, "New \$\$ home"}
+    my $restored = $server->session(database => "${database}_restored");
+    like(
+        $restored->run('SET enable_seqscan = off')->value('EXPLAIN (FORMAT YAML) TABLE compared'),
+        qr/Merge Cond|Hash Cond|Index Cond/,
+        "$version: with operators that the planner knows"
     );
-    is_whole("$version moved", $database, $before);
-    is(run_file($database, 'program.sql'), q{}, "$version: and its SQL runs there");
+    like($restored->error($book), qr/^23P01/, "$version: and its exclusion constraint")
+      if $has_gist;
 }
 
 done_testing;

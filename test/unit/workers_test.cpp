@@ -59,5 +59,24 @@ TEST(Writer, IsACopyWithTheSameWorkerInAnotherPlace) {
   EXPECT_GT(Writer(UINT32_MAX, low_bits(48)).stored(), 0);
 }
 
+TEST(Writer, GivesACopyAnIdThatDiffersFromItsSourcesInJs53) {
+  Writer last(0, 0);
+  EXPECT_FALSE(last.automatic_id(0));
+  EXPECT_FALSE(Writer(0).automatic_id(1));
+  int64_t last_id = 0;
+  for (uint32_t place = 1; place < 5000; ++place) {
+    const int64_t id = last.automatic_id(place).value_or(-1);
+    ASSERT_EQ(id / kFirstAutomaticId, 1);
+    ASSERT_NE(narrowed(id, 4), narrowed(last_id, 4));
+    last = last.followed_by(Writer(place, id));
+    ASSERT_EQ(last.automatic_id(place), id);
+    ASSERT_FALSE(last.unconfirmed());
+    last_id = id;
+  }
+  EXPECT_EQ(narrowed(0b10'0000'0101, 4), 0b1101);
+  EXPECT_EQ(narrowed(1023, 0), 0);
+  EXPECT_EQ(narrowed(600, 16), 600);
+}
+
 }  // namespace
 }  // namespace snowid

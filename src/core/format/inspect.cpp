@@ -49,15 +49,15 @@ void read_stripe(Readings& readings, std::string_view text) {
 }
 
 void read_snowflakes(Readings& readings, std::string_view text) {
-  if (const auto id = parse_shortid(kDefaultLayout, text)) {
+  if (const auto id = parse_shortid(kDefaultLayout, text); id && id.value >= kCountedIds)
     add(readings, "shortid", kDefaultLayout.unpack(id.value));
-  }
   // Most presets share the default's length, so only the shorter ones are told by their short IDs.
   const bool shorter = text.size() < shortid_length(kDefaultLayout);
   const auto number = parse_decimal(text);
   for (const Preset& preset : kPresets) {
     const auto id = !number && shorter ? parse_shortid(preset.layout, text) : number;
-    if (id) add(readings, preset.name, preset.layout.unpack(id.value));
+    if (id && !is_counted(id.value, preset.layout))
+      add(readings, preset.name, preset.layout.unpack(id.value));
   }
 }
 

@@ -97,4 +97,23 @@ inline constexpr Preset kPresets[] = {
 };
 inline constexpr Layout kDefaultLayout = kPresets[0].layout;
 
+// A sequence's values stay below this, and a preset of 53 bits or more passed it in its first days.
+constexpr int64_t kCountedIds = int64_t{1} << 40;
+constexpr int64_t kJavaScriptIds = int64_t{1} << 53;
+
+// The IDs below this one were counted, as those from before an adoption, and so have no time.
+constexpr int64_t first_dated_id(const Layout& layout) {
+  const auto is_like = [&](const Preset& preset) {
+    return preset.layout.highest_id() >= kJavaScriptIds - 1 && preset.layout.tells_time_as(layout);
+  };
+  return std::any_of(std::begin(kPresets), std::end(kPresets), is_like) ? kCountedIds : 0;
+}
+
+constexpr bool is_counted(int64_t id, const Layout& layout) {
+  return id < kCountedIds && id < first_dated_id(layout);
+}
+
+// The default layout has these for 25 days of January 2025, and js53 for all its years.
+constexpr bool needs_named_layout(int64_t id) { return id >= kCountedIds && id < kJavaScriptIds; }
+
 }  // namespace snowid

@@ -82,6 +82,8 @@ class Generator {
     }
   }
 
+  int64_t horizon_ms() const { return horizon_.limit_ms; }
+
   [[gnu::noinline]] void forget() {
     horizon_ = {};
     runs_ = {};

@@ -43,6 +43,9 @@ class Account {
 
   // A commit has flushed the horizon that is past its IDs, so no crash brings their ticks back.
   void commit(int64_t time_ms) { raise_word(durable_ms_, time_ms + 1); }
+  bool is_durable(int64_t time_ms) const {
+    return static_cast<uint64_t>(time_ms) < durable_ms_.load();
+  }
 
   // Before a backend's first ID with this worker id. In one tick a lower worker's IDs sort before
   // those that a reader has called settled, so it uses up the ticks that readers have looked at.

@@ -18,6 +18,7 @@ constexpr int64_t kShortestStallMs = 100;
 
 Generator generator;
 int64_t issuing_worker = kNoWorkerId;
+bool is_automatic = false;
 
 struct Server {
   FunctionCallInfo fcinfo;
@@ -36,7 +37,10 @@ struct Server {
 
     const std::optional<Horizon> stored = can_go_on ? try_lock_horizon() : lock_horizon(function);
     if (!stored) return at_hand;
-    if (new_writer) record_writer(function, issuing_worker);
+    if (new_writer) {
+      record_writer(function, issuing_worker);
+      known_worker_id = kNoWorkerId;  // a restore may have made this database a copy
+    }
     const Horizon horizon = stored->covering(time_ms, clock_ms());
     if (horizon != stored) store_horizon(horizon);
     unlock_horizon();
@@ -44,11 +48,19 @@ struct Server {
   }
 };
 
-pg_noinline void take_worker_id(int bits) {
-  const int64_t worker = require_worker_id(bits);
-  if (worker != issuing_worker) generator.forget();  // so that the next ID records its writer
-  attached_ledger().entry->account.admit_worker(worker, shared().guards);
-  issuing_worker = known_worker_id = worker;
+// Gives the id for a layout with this many worker bits.
+pg_noinline int64_t take_worker_id(Oid function, int bits) {
+  if (known_worker_id == kNoWorkerId || !is_automatic) {
+    const WorkerId worker = require_worker_id(function, bits);
+    if (worker.value != issuing_worker) generator.forget();  // so that the next ID records it
+    attached_ledger().entry->account.admit_worker(worker.value, shared().guards);
+    issuing_worker = known_worker_id = worker.value;
+    is_automatic = worker.is_automatic;
+  }
+  if (!is_automatic) return issuing_worker;
+  const int64_t narrow = narrowed(issuing_worker, bits);
+  attached_ledger().entry->account.admit_worker(narrow, shared().guards);
+  return narrow;
 }
 
 Step try_step(FunctionCallInfo fcinfo, const TicketShape& shape) {
@@ -178,14 +190,15 @@ void require_writable(FunctionCallInfo fcinfo) {
 [[gnu::flatten]] Parts issue_parts(FunctionCallInfo fcinfo, const TicketShape& shape,
                                    int worker_bits) {
   require_writable(fcinfo);
-  if (unlikely(known_worker_id >> worker_bits != 0)) take_worker_id(worker_bits);
+  int64_t worker = known_worker_id;
+  if (unlikely(worker >> worker_bits != 0))
+    worker = take_worker_id(fcinfo->flinfo->fn_oid, worker_bits);
   const size_t guard = guard_number(shape);
   const Step step =
       likely(holder.taken(guard) != 0) ? take_step(fcinfo, shape) : take_first_step(fcinfo, shape);
   holder.count(guard);
-  latest_held_ms = std::max(latest_held_ms, step.time_ms);
-  return {step.time_ms, issuing_worker,
-          static_cast<int32_t>(step.ticket & low_bits(shape.sequence_bits))};
+  held_times = {std::max(held_times.latest_ms, step.time_ms), generator.horizon_ms()};
+  return {step.time_ms, worker, static_cast<int32_t>(step.ticket & low_bits(shape.sequence_bits))};
 }
 
 }  // namespace snowid

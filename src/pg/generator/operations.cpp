@@ -6,6 +6,7 @@
 #include "pg/generator/shared.h"
 #include "pg/support/errors.h"
 #include "pg/support/sequence.h"
+#include "pg/support/unnamed_layout.h"
 #include "pg/worker/worker_id.h"
 #include "pg/worker/writer_store.h"
 
@@ -29,7 +30,7 @@ SQL_FUNCTION(snowid_read_status) {
   const Shared& state = shared();
   const int64_t last_issued_ms = state.guards.last_issued_ms();
   const int64_t drift_ms = std::max(last_issued_ms, horizon.floor_ms) - clock_ms();
-  const WorkerId worker = find_worker_id();
+  const WorkerId worker = find_worker_id(fcinfo->flinfo->fn_oid);
   return row_datum(
       fcinfo,
       {worker.value != kNoWorkerId ? Int64GetDatum(worker.value) : MaybeDatum{},
@@ -41,7 +42,7 @@ SQL_FUNCTION(snowid_read_status) {
 SQL_FUNCTION(snowid_max_drift) { return interval_datum(settings.max_drift_ms); }
 
 SQL_FUNCTION(snowid_read_writer) {
-  const WorkerId worker = find_worker_id();
+  const WorkerId worker = find_worker_id(fcinfo->flinfo->fn_oid);
   if (worker.value == kNoWorkerId) {
     return row_datum(
         fcinfo, {BoolGetDatum(false), text_datum(psprintf("%s. %s", worker.problem, worker.detail)),
@@ -58,10 +59,10 @@ SQL_FUNCTION(snowid_read_writer) {
 SQL_FUNCTION(snowid_confirm_worker_id) {
   require_database_owner(fcinfo);
   require_writable(fcinfo);
-  const WriterChange change =
-      read_writer(fcinfo->flinfo->fn_oid, require_worker_id(kMostWorkerBits));
-  lock_horizon(fcinfo->flinfo->fn_oid);
-  write_sequence(change.sequence, change.here.stored());
+  const Oid self = fcinfo->flinfo->fn_oid;
+  const WriterChange change = read_writer(self, require_worker_id(self, kMostWorkerBits).value);
+  lock_horizon(self);
+  write_sequence(change.sequence, change.last.followed_by(change.here).confirmed().stored());
   unlock_horizon();
   PG_RETURN_VOID();
 }
@@ -69,7 +70,7 @@ SQL_FUNCTION(snowid_confirm_worker_id) {
 SQL_FUNCTION(snowid_snowflake_advance) {
   require_database_owner(fcinfo);
   require_writable(fcinfo);
-  const Layout& layout = layout_argument(fcinfo, 1);
+  const Layout& layout = layout_of_id(fcinfo);
   require_id_in_layout(layout, PG_GETARG_INT64(0));
   const int64_t next_tick_ms = layout.unpack(PG_GETARG_INT64(0))->time_ms + tick_ms(layout.tick);
   if (PG_NARGS() == 1 &&

@@ -8,6 +8,10 @@
 namespace snowid {
 namespace {
 
+// The strategies of the operators in aliases.sql.
+constexpr StrategyNumber kEqualAlias = 1;
+constexpr StrategyNumber kNotEqualAlias = 2;
+
 // string_view compares its characters as unsigned.
 struct Span {
   std::string_view low;
@@ -84,8 +88,10 @@ SQL_FUNCTION(snowid_gist_consistent) {
   *pointer_argument<bool>(fcinfo, 4) = false;
   switch (PG_GETARG_UINT16(2)) {
     case RTEqualStrategyNumber:
+    case kEqualAlias:
       PG_RETURN_BOOL(low <= id && id <= high);
     case RTNotEqualStrategyNumber:
+    case kNotEqualAlias:
       PG_RETURN_BOOL(low != id || high != id);
     case RTLessStrategyNumber:
       PG_RETURN_BOOL(low < id);

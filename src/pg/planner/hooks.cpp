@@ -7,6 +7,7 @@
 #include "pg/planner/time_estimate.h"
 #include "pg/planner/time_order.h"
 #include "pg/support/folded_bounds.h"
+#include "pg/support/unnamed_layout.h"
 
 namespace snowid {
 namespace {
@@ -32,6 +33,7 @@ void improve_paths(PlannerInfo* root, RelOptInfo* rel, const RangeTblEntry* entr
   const bool filtered = has_time_filter(root, rel);
   if (filtered) correct_row_estimate(root, rel, entry->inh);
   if (entry->inh) return;
+  add_late_lookups(root, rel);
   add_time_ordered_paths(root, rel);
   if (filtered) streamline_filters(root, rel);
 }
@@ -47,12 +49,12 @@ void on_pathlist(PlannerInfo* root, RelOptInfo* rel, Index index, RangeTblEntry*
 // to see a backend's first query.
 SQL_FUNCTION(snowid_planner_support) {
   auto* request = reinterpret_cast<Node*>(PG_GETARG_POINTER(0));
-  if (IsA(request, SupportRequestSimplify)) {
-    const auto* simplify = castNode(SupportRequestSimplify, request);
-    if (simplify->root != nullptr && assumes_default_layout(simplify->fcall))
-      check_layouts(simplify->root);
-  }
-  PG_RETURN_POINTER(nullptr);
+  if (!IsA(request, SupportRequestSimplify)) PG_RETURN_POINTER(nullptr);
+  PlannerInfo* root = castNode(SupportRequestSimplify, request)->root;
+  const FuncExpr* call = castNode(SupportRequestSimplify, request)->fcall;
+  if (root == nullptr || !assumes_default_layout(call)) PG_RETURN_POINTER(nullptr);
+  check_layouts(root);
+  PG_RETURN_POINTER(reads_default_layout(root, call) ? with_known_layout(call) : nullptr);
 }
 
 void install_planner_hooks() {

@@ -2,6 +2,7 @@
 
 #include "pg/planner/early_value.h"
 #include "pg/planner/lookup.h"
+#include "pg/planner/pruning_fault.h"
 #include "pg/planner/time_filter.h"
 #include "pg/support/catalog.h"
 
@@ -106,7 +107,8 @@ List* key_conditions(Rewrite rewrite, const TimeFilter& filter) {
 List* with_key_condition(Rewrite rewrite, List* conditions, int place) {
   const auto is_wanted = [&](const Var* column) {
     return !rewrite.only_replaces &&
-           (rewrite.table == kAnyTable || rewrite.table == static_cast<Index>(column->varno));
+           (rewrite.table == kAnyTable || rewrite.table == static_cast<Index>(column->varno)) &&
+           !may_prune_wrongly(planner_rt_fetch(column->varno, rewrite.root));
   };
   Node* condition = nth_node(conditions, place);
   if (const auto filter = match_time_filter(rewrite.root, condition)) {
@@ -115,7 +117,7 @@ List* with_key_condition(Rewrite rewrite, List* conditions, int place) {
                : conditions;
   }
   const auto lookup = match_lookup(condition);
-  if (!lookup) return conditions;
+  if (!lookup || may_prune_any_wrongly(rewrite.root->parse)) return conditions;
   Node* on_key = eval_const_expressions(rewrite.root, as_node(lookup->condition));
   if (lookup->is_equivalent) {
     lfirst(list_nth_cell(conditions, place)) = on_key;
@@ -276,6 +278,23 @@ SQL_FUNCTION(snowid_bounded_support) {
       list_copy(make_ands_implicit(static_cast<Expr*>(linitial(simplify->fcall->args))));
   const Rewrite rewrite{simplify->root, kAnyTable, simplify->root->hasPseudoConstantQuals};
   PG_RETURN_POINTER(make_ands_explicit(with_key_conditions(rewrite, conditions)));
+}
+
+void add_late_lookups(PlannerInfo* root, RelOptInfo* rel) {
+  bool has_replaced = false;
+  for (int i = 0; i < list_length(rel->baserestrictinfo); ++i) {
+    const RestrictInfo* old = list_nth_node(RestrictInfo, rel->baserestrictinfo, i);
+    const auto lookup = match_lookup(as_node(old->clause));
+    if (!lookup || !lookup->is_equivalent) continue;
+    auto* on_key =
+        reinterpret_cast<Expr*>(eval_const_expressions(root, as_node(lookup->condition)));
+    RestrictInfo* replaced = make_simple_restrictinfo(root, on_key);
+    replaced->security_level = old->security_level;
+    replaced->leakproof = !contain_leaked_vars(as_node(on_key));
+    lfirst(list_nth_cell(rel->baserestrictinfo, i)) = replaced;
+    root->glob->dependsOnRole = has_replaced = true;
+  }
+  if (has_replaced) create_index_paths(root, rel);
 }
 
 void streamline_filters(PlannerInfo* root, RelOptInfo* rel) {

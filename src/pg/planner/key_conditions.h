@@ -17,6 +17,11 @@ void add_key_conditions_to_branch(PlannerInfo* root, const RelOptInfo* branch);
 // For a condition that a time filter has added, the key that it bounds. Null for any other.
 Node* bounded_key(Node* condition);
 
+// Once a table's paths stand: adds those for the comparisons with strings that are still as they
+// were written. The planner asks about one with an array so late that only then is the library
+// loaded.
+void add_late_lookups(PlannerInfo* root, RelOptInfo* rel);
+
 // Once a table's paths stand: makes its filters cheaper for each row.
 void streamline_filters(PlannerInfo* root, RelOptInfo* rel);
 

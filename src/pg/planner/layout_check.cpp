@@ -1,6 +1,7 @@
 #include "pg/planner/layout_check.h"
 
 #include "pg/generator/key_info.h"
+#include "pg/planner/sources.h"
 #include "pg/support/catalog.h"
 #include "pg/support/errors.h"
 #include "pg/support/folded_bounds.h"
@@ -8,21 +9,54 @@
 namespace snowid {
 namespace {
 
-// The query that an expression stands in, and then those around it.
-using Scope = List*;
+// The columns that a column's foreign keys name.
+List* referenced_by(Source referrer) {
+  List* referenced = NIL;
+  const ListCell* cell = nullptr;
+  foreach (cell,
+           catalog_rows(ConstraintRelationId, ConstraintRelidTypidNameIndexId,
+                        {{Anum_pg_constraint_conrelid, ObjectIdGetDatum(referrer.relation)}})) {
+    auto* row = static_cast<HeapTuple>(lfirst(cell));
+    const auto* key = reinterpret_cast<Form_pg_constraint>(GETSTRUCT(row));
+    if (key->contype != CONSTRAINT_FOREIGN) continue;
+    ArrayType* own =
+        DatumGetArrayTypeP(catalog_value(ConstraintRelationId, row, Anum_pg_constraint_conkey));
+    ArrayType* named =
+        DatumGetArrayTypeP(catalog_value(ConstraintRelationId, row, Anum_pg_constraint_confkey));
+    for (int i = 0; i < ARR_DIMS(own)[0]; ++i) {
+      if (reinterpret_cast<AttrNumber*>(ARR_DATA_PTR(own))[i] != referrer.column) continue;
+      const AttrNumber column = reinterpret_cast<AttrNumber*>(ARR_DATA_PTR(named))[i];
+      referenced = lappend(referenced, new (palloc(sizeof(Source))) Source{key->confrelid, column});
+    }
+  }
+  return referenced;
+}
 
-Scope inside(Scope outer, Node* query) { return lcons(query, list_copy(outer)); }
+// From the column's default, or else from the nearest one that its foreign keys lead to.
+std::optional<Layout> layout_of(Source source) {
+  List* reached = list_make1(&source);
+  for (int i = 0; i < list_length(reached); ++i) {
+    const Source& next = *static_cast<Source*>(list_nth(reached, i));
+    const auto is_next = [&](const ListCell& cell) {
+      return *static_cast<Source*>(cell.ptr_value) == next;
+    };
+    if (std::any_of(reached->elements, reached->elements + i, is_next)) continue;  // a cycle
+    if (const auto generator = generator_of(next.relation, next.column)) return generator->layout;
+    reached = list_concat(reached, referenced_by(next));
+  }
+  return std::nullopt;
+}
 
-void check_column(const FuncExpr* call, Oid relation, AttrNumber column) {
-  const auto generator = generator_of(relation, column);
-  if (!generator || !generator->layout) return;
-  const Layout layout = *generator->layout;
+void check_column(const FuncExpr* call, Source source) {
+  const std::optional<Layout> known = layout_of(source);
+  if (!known) return;
+  const Layout layout = *known;
   const bool is_settled = c_function(call->funcid) == snowid_snowflake_settled;
   const bool all_parts = is_settled || c_function(call->funcid) == snowid_snowflake_decode;
   if (all_parts ? layout.decodes_as(kDefaultLayout) : layout.tells_time_as(kDefaultLayout)) return;
 
   const char* function = get_func_name(call->funcid);
-  const char* name = quote_identifier(get_attname(relation, column, false));
+  const char* name = quote_identifier(get_attname(source.relation, source.column, false));
   const char* operand = call->funcresulttype == INT8OID ? "t" : name;
   const char* right_call =
       psprintf("%s(%s'%s')", function, is_settled ? "" : psprintf("%s, ", operand),
@@ -30,77 +64,16 @@ void check_column(const FuncExpr* call, Oid relation, AttrNumber column) {
   ereport(
       ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
       errmsg("column %s of %s needs its layout named, as in %s", name,
-             quote_identifier(get_rel_name(relation)), right_call),
-      errdetail("Its default makes IDs in %s, which the default layout would misread.",
-                layout_text(layout)),
+             quote_identifier(get_rel_name(source.relation)), right_call),
+      errdetail("It holds IDs in %s, which the default layout would misread.", layout_text(layout)),
       errhint("Write %s. To read the column in the default layout all the same, name 'default'.",
               right_call));
 }
 
-void trace(const FuncExpr* call, Node* value, Scope scope);
-
-void trace_output(const FuncExpr* call, Query* query, AttrNumber column, Scope outer) {
-  if (query == nullptr) return;
-  Scope scope = inside(outer, as_node(query));
-  if (query->setOperations != nullptr) {
-    const ListCell* branch = nullptr;
-    foreach (branch, query->rtable) {
-      trace_output(call, lfirst_node(RangeTblEntry, branch)->subquery, column, scope);
-    }
-    return;
-  }
-  List* outputs = query->commandType == CMD_SELECT ? query->targetList : query->returningList;
-  if (const TargetEntry* output = get_tle_by_resno(outputs, column))
-    trace(call, as_node(output->expr), scope);
-}
-
-void trace_cte(const FuncExpr* call, const RangeTblEntry* entry, AttrNumber column, Scope scope) {
-  scope = list_copy_tail(scope, static_cast<int>(entry->ctelevelsup));
-  if (scope == NIL || entry->self_reference) return;
-  const ListCell* cell = nullptr;
-  foreach (cell, linitial_node(Query, scope)->cteList) {
-    const auto* cte = lfirst_node(CommonTableExpr, cell);
-    if (strcmp(cte->ctename, entry->ctename) == 0)
-      trace_output(call, castNode(Query, cte->ctequery), column, scope);
-  }
-}
-
-void trace_variable(const FuncExpr* call, const Var* variable, Scope scope) {
-  scope = list_copy_tail(scope, static_cast<int>(variable->varlevelsup));
-  const AttrNumber column = variable->varattno;
-  if (scope == NIL || column <= 0) return;
-  const RangeTblEntry* entry = rt_fetch(variable->varno, linitial_node(Query, scope)->rtable);
-  if (entry->rtekind == RTE_RELATION) {
-    check_column(call, entry->relid, column);
-  } else if (entry->rtekind == RTE_SUBQUERY) {
-    trace_output(call, entry->subquery, column, scope);
-  } else if (entry->rtekind == RTE_CTE) {
-    trace_cte(call, entry, column, scope);
-  } else {
-    const List* sources =
-        entry->rtekind == RTE_JOIN ? entry->joinaliasvars : grouped_expressions(entry);
-    if (column <= list_length(sources)) trace(call, nth_node(sources, column - 1), scope);
-  }
-}
-
-// Follows a value back to the table columns that it comes from.
-void trace(const FuncExpr* call, Node* value, Scope scope) {
-  check_stack_depth();
-  if (value == nullptr) return;
-  if (IsA(value, Var)) {
-    trace_variable(call, castNode(Var, value), scope);
-  } else if (IsA(value, PlaceHolderVar)) {
-    trace(call, as_node(castNode(PlaceHolderVar, value)->phexpr), scope);
-  } else if (IsA(value, SubLink)) {
-    trace_output(call, castNode(Query, castNode(SubLink, value)->subselect), 1, scope);
-  } else if (IsA(value, Aggref) && castNode(Aggref, value)->args != NIL) {
-    trace(call, as_node(linitial_node(TargetEntry, castNode(Aggref, value)->args)->expr), scope);
-  } else if (IsA(value, WindowFunc) && castNode(WindowFunc, value)->args != NIL) {
-    trace(call, nth_node(castNode(WindowFunc, value)->args, 0), scope);
-  } else {
-    const ListCell* operand = nullptr;
-    foreach (operand, handed_on(value)) trace(call, static_cast<Node*>(lfirst(operand)), scope);
-  }
+void check_value(const FuncExpr* call, Node* value, Scope scope) {
+  const ListCell* source = nullptr;
+  foreach (source, sources_of(value, scope))
+    check_column(call, *static_cast<Source*>(lfirst(source)));
 }
 
 const FuncExpr* call_without_layout(Node* node, bool gives_id) {
@@ -127,12 +100,12 @@ bool check_calls(Node* node, void* context) {
                        scope);
   }
   if (const FuncExpr* decoder = call_without_layout(node, false)) {
-    trace(decoder, nth_node(decoder->args, 0), scope);
+    check_value(decoder, nth_node(decoder->args, 0), scope);
   } else if (is_opclause(node) && list_length(castNode(OpExpr, node)->args) == 2) {
     const List* operands = castNode(OpExpr, node)->args;
     for (const int side : {0, 1}) {
       const FuncExpr* bound = call_without_layout(nth_node(operands, side), true);
-      if (bound != nullptr) trace(bound, nth_node(operands, 1 - side), scope);
+      if (bound != nullptr) check_value(bound, nth_node(operands, 1 - side), scope);
     }
   }
   return expression_tree_walker(node, as_walker(check_calls), scope);
@@ -157,7 +130,22 @@ bool assumes_default_layout(const FuncExpr* call) {
   const PGFunction function = c_function(call->funcid);
   if (call->args == NIL) return function == snowid_snowflake_settled;
   return function == snowid_snowflake_timestamp || function == snowid_snowflake_decode ||
-         function == snowid_snowflake_min || function == snowid_snowflake_max;
+         function == snowid_snowflake_min || function == snowid_snowflake_max ||
+         function == snowid_snowflake_advance;
+}
+
+bool reads_default_layout(const PlannerInfo* root, const FuncExpr* call) {
+  if (call->funcresulttype == INT8OID) return false;  // it takes no ID
+  Scope scope = NIL;
+  for (; root != nullptr && root->parse != nullptr; root = root->parent_root)
+    scope = lappend(scope, root->parse);
+  List* sources = sources_of(nth_node(call->args, 0), scope);
+  const ListCell* source = nullptr;
+  foreach (source, sources) {
+    const auto layout = layout_of(*static_cast<Source*>(lfirst(source)));
+    if (!layout || !layout->tells_time_as(kDefaultLayout)) return false;
+  }
+  return sources != NIL;
 }
 
 // The planner folds some expressions under another query's root, so we trust only the whole tree.

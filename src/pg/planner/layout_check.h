@@ -7,8 +7,11 @@ namespace snowid {
 
 bool assumes_default_layout(const FuncExpr* call);
 
+// Whether such a call takes its ID from columns that are known to have the default layout.
+bool reads_default_layout(const PlannerInfo* root, const FuncExpr* call);
+
 // Looks at the query's own text and its views alone. What a table stores (indexes, constraints,
-// generated columns) is planned apart from it, and so goes on working.
+// generated columns) is planned apart from it.
 void check_layouts(PlannerInfo* root);
 
 }  // namespace snowid

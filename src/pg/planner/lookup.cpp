@@ -171,7 +171,7 @@ bool can_encode(const Encoding& encoding) {
   Node* number = encoding.key_number();
   return number != nullptr && IsA(number, Const)
              ? keyring.has(DatumGetInt32(castNode(Const, number)->constvalue))
-             : keyring.newest != 0;
+             : (number != nullptr ? keyring.newest : keyring.in_use) != 0;
 }
 
 // The aliases of a public ID all decode as it does, so one equality finds their key.

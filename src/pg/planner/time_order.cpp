@@ -80,12 +80,13 @@ struct Pieces {
 Pieces pieces_of(PlannerInfo* root, const RelOptInfo* rel, const KeyTime& time) {
   Pieces pieces{list_make1(null_test(time.key(), IS_NOT_NULL)), NIL};
   if (time.decoder->timeless == Timeless::outside_layout) {
-    const int64_t highest =
-        (time.layout() != nullptr ? value_of<Layout>(castNode(Const, time.layout())->constvalue)
-                                  : kDefaultLayout)
-            .highest_id();
-    pieces = {list_make1(compare_key(time, BTGreaterEqualStrategyNumber, 0)),
-              list_make1(list_make1(compare_key(time, BTLessStrategyNumber, 0)))};
+    const Layout layout = time.layout() != nullptr
+                              ? value_of<Layout>(castNode(Const, time.layout())->constvalue)
+                              : kDefaultLayout;
+    const int64_t highest = layout.highest_id();
+    const int64_t lowest = std::min(first_dated_id(layout) - 1, highest) + 1;
+    pieces = {list_make1(compare_key(time, BTGreaterEqualStrategyNumber, lowest)),
+              list_make1(list_make1(compare_key(time, BTLessStrategyNumber, lowest)))};
     if (highest < INT64_MAX) {
       pieces.timed = lappend(pieces.timed, compare_key(time, BTLessEqualStrategyNumber, highest));
       pieces.timeless =

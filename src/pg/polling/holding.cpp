@@ -6,7 +6,7 @@
 namespace snowid {
 
 Holder<ServerLedger> holder;
-int64_t latest_held_ms = 0;
+HeldTimes held_times{};
 
 namespace {
 
@@ -25,19 +25,37 @@ void hand_on(XactEvent event) {
   } else {
     attached.ledger.add_prepared(xid, *hold, has_ended);
   }
-  if (latest_held_ms != 0) attached.entry->account.commit(latest_held_ms);
+  if (held_times.latest_ms != 0)
+    attached.entry->account.commit(std::max(held_times.latest_ms, held_times.horizon_ms - 1));
+}
+
+// A commit waits for no flush if it wrote no WAL, as with an unlogged table. Another transaction
+// may have moved the horizon, so the first such commit under each horizon writes an empty record.
+void make_commit_flush_horizon() {
+  if (XactLastRecEnd != 0 || GetTopTransactionIdIfAny() == InvalidTransactionId ||
+      held_times.latest_ms == 0 ||
+      attached_ledger().entry->account.is_durable(held_times.latest_ms))
+    return;
+  char nothing = 0;
+  XLogBeginInsert();
+  XLogRegisterData(&nothing, sizeof nothing);
+  XLogInsert(RM_XLOG_ID, XLOG_NOOP);
 }
 
 // A savepoint's end changes nothing, since an ID can outlive it in a variable.
 void on_transaction_event(XactEvent event, void* /*unused*/) {
-  if (holder.guards().empty() || event == XACT_EVENT_PRE_COMMIT) return;
+  if (holder.guards().empty()) return;
+  if (event == XACT_EVENT_PRE_COMMIT) {
+    make_commit_flush_horizon();
+    return;
+  }
   if (event == XACT_EVENT_PRE_PREPARE) {
     for (const size_t guard : holder.guards()) lock_ticket(guard, hold->first_ticket[guard]);
     return;
   }
   if (event == XACT_EVENT_COMMIT || event == XACT_EVENT_PREPARE) hand_on(event);
   holder.release(*hold);
-  latest_held_ms = 0;
+  held_times = {};
 }
 
 pg_noinline HoldPlace choose_hold() {

@@ -8,8 +8,13 @@
 namespace snowid {
 
 extern Holder<ServerLedger> holder;
-// The latest time in a Snowflake or a Flake of this transaction.
-extern int64_t latest_held_ms;
+
+// The latest time in a Snowflake or a Flake of this transaction, and the horizon that was past it.
+struct HeldTimes {
+  int64_t latest_ms;
+  int64_t horizon_ms;
+};
+extern HeldTimes held_times;
 
 struct HoldPlace {
   ServerLedger::Hold& hold;

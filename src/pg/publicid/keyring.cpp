@@ -13,6 +13,22 @@ constexpr const char* kDefinition =
     "ALTER TABLE snowid_secrets.keys OWNER TO pg_database_owner, ENABLE ROW LEVEL SECURITY;"
     "COMMENT ON TABLE snowid_secrets.keys IS 'the secrets of public IDs: see publicid_add_key()'";
 
+// A table from before 0.4.0 lacks this column, and so has its newest key in use.
+constexpr const char* kAddWaiting =
+    "ALTER TABLE snowid_secrets.keys ADD COLUMN waiting pg_catalog.bool NOT NULL DEFAULT false";
+constexpr AttrNumber kWaiting = 3;
+
+bool has_waiting(Relation table) {
+  TupleDesc columns = RelationGetDescr(table);
+  return columns->natts >= kWaiting && TupleDescAttr(columns, kWaiting - 1)->atttypid == BOOLOID;
+}
+
+bool is_waiting(Relation table, HeapTuple row) {
+  bool is_null = false;
+  return has_waiting(table) &&
+         DatumGetBool(heap_getattr(row, kWaiting, RelationGetDescr(table), &is_null));
+}
+
 bool is_secret_type(Oid type) {
   return c_function(GetSysCacheOid1(TYPEOID, Anum_pg_type_typoutput, ObjectIdGetDatum(type))) ==
          snowid_publicid_secret_out;
@@ -74,6 +90,7 @@ void read_keys(Relation table, Snapshot snapshot, Keyring& keyring) {
     memcpy(keyring.secrets[number].data(), VARDATA_ANY(secret), sizeof(Secret));
     keyring.numbers |= uint64_t{1} << number;
     keyring.newest = std::max(keyring.newest, number);
+    if (!is_waiting(table, row)) keyring.in_use = std::max(keyring.in_use, number);
   }
   systable_endscan(scan);
 }
@@ -99,7 +116,8 @@ void require_owners_own(const char* object, Oid role) {
 // A new row passes no trigger, check or default, so that nobody's code sees it. An index of any
 // other kind would need the executor.
 void require_plain(Relation table) {
-  bool is_plain = table->rd_rel->relam == HEAP_TABLE_AM_OID && table->rd_rel->relnatts == 2;
+  bool is_plain = table->rd_rel->relam == HEAP_TABLE_AM_OID && has_waiting(table) &&
+                  table->rd_rel->relnatts == kWaiting;
   const ListCell* id = nullptr;
   foreach (id, RelationGetIndexList(table)) {
     Relation index = index_open(lfirst_oid(id), AccessShareLock);
@@ -109,7 +127,7 @@ void require_plain(Relation table) {
   if (is_plain) return;
   ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
           errmsg("table snowid_secrets.keys has been altered"),
-          errdetail("It must be a heap of two columns, with no index but its primary key."));
+          errdetail("It must be a heap of three columns, with no index but its primary key."));
 }
 
 // This runs the table's checks, which are the owner's code.
@@ -141,16 +159,14 @@ void revoke_unlimited_rights(Oid table) {
 }
 
 const char* secret_type_beside(Oid function) {
-  const Oid type =
-      GetSysCacheOid2(TYPENAMENSP, Anum_pg_type_oid, CStringGetDatum("publicid_secret"),
-                      ObjectIdGetDatum(get_func_namespace(function)));
+  const Oid type = type_beside(function, "publicid_secret");
   if (is_secret_type(type)) return format_type_be_qualified(type);
   ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
           errmsg("snowid must be updated first"), errhint("Run ALTER EXTENSION snowid UPDATE."));
 }
 
 // Makes the schema and the table if they are missing.
-Relation open_keys_for_new_secret(const char* secret_type) {
+Relation open_keys_to_write(const char* secret_type) {
   if (!OidIsValid(get_namespace_oid("snowid_secrets", true)))
     run("CREATE SCHEMA snowid_secrets AUTHORIZATION pg_database_owner");
   require_owners_own("schema snowid_secrets",
@@ -159,13 +175,18 @@ Relation open_keys_for_new_secret(const char* secret_type) {
   Relation table = open_keys(RowExclusiveLock);
   if (table == nullptr) {
     run(psprintf(kDefinition, secret_type));
-    return open_keys_for_new_secret(secret_type);
+    return open_keys_to_write(secret_type);
   }
   require_owners_own("table snowid_secrets.keys", table->rd_rel->relowner);
   if (type_of_secrets(table) == BYTEAOID) {
     table_close(table, NoLock);
     convert_secrets(secret_type);
-    return open_keys_for_new_secret(secret_type);
+    return open_keys_to_write(secret_type);
+  }
+  if (table->rd_rel->relnatts < kWaiting) {
+    table_close(table, NoLock);
+    run(kAddWaiting);
+    return open_keys_to_write(secret_type);
   }
   revoke_unlimited_rights(RelationGetRelid(table));
   require_plain(table);
@@ -180,7 +201,7 @@ Datum shown(FunctionCallInfo fcinfo) {
 }  // namespace
 
 void read_keys(Keyring& keyring) {
-  keyring.newest = 0;
+  keyring.newest = keyring.in_use = 0;
   keyring.numbers = 0;
   Relation table = open_keys(AccessShareLock);
   if (table == nullptr) return;
@@ -191,7 +212,7 @@ void read_keys(Keyring& keyring) {
 int add_key(const Secret& secret, Oid function) {
   LockDatabaseObject(NamespaceRelationId, InvalidOid, 0, ExclusiveLock);  // callers take turns
   Keyring keyring{};
-  Relation table = open_keys_for_new_secret(secret_type_beside(function));
+  Relation table = open_keys_to_write(secret_type_beside(function));
   read_keys(table, nullptr, keyring);
   if (keyring.newest == kLastKeyNumber) {
     ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
@@ -199,13 +220,44 @@ int add_key(const Secret& secret, Oid function) {
   }
   const int number = keyring.newest + 1;
   Datum values[] = {Int32GetDatum(number),
-                    text_datum({reinterpret_cast<const char*>(secret.data()), secret.size()})};
-  bool are_null[] = {false, false};
+                    text_datum({reinterpret_cast<const char*>(secret.data()), secret.size()}),
+                    BoolGetDatum(keyring.in_use != 0)};
+  bool are_null[] = {false, false, false};
   // No statement holds the secret, so no plan or log can show it.
   CatalogTupleInsert(table, heap_form_tuple(RelationGetDescr(table), values, are_null));
   table_close(table, NoLock);
   CommandCounterIncrement();
   return number;
+}
+
+void use_key(int number, Oid function) {
+  LockDatabaseObject(NamespaceRelationId, InvalidOid, 0, ExclusiveLock);
+  Keyring keyring{};
+  Relation table = open_keys_to_write(secret_type_beside(function));
+  read_keys(table, nullptr, keyring);
+  require_key(keyring, number);
+  const ListCell* cell = nullptr;
+  foreach (cell, catalog_rows(RelationGetRelid(table), InvalidOid, {})) {
+    auto* row = static_cast<HeapTuple>(lfirst(cell));
+    bool is_null = false;
+    const bool waits =
+        DatumGetInt32(heap_getattr(row, 1, RelationGetDescr(table), &is_null)) > number;
+    if (waits == is_waiting(table, row)) continue;
+    int column = kWaiting;
+    Datum value = BoolGetDatum(waits);
+    CatalogTupleUpdate(
+        table, &row->t_self,
+        heap_modify_tuple_by_cols(row, RelationGetDescr(table), 1, &column, &value, &is_null));
+  }
+  table_close(table, NoLock);
+  CommandCounterIncrement();
+}
+
+void require_key(const Keyring& keyring, int number) {
+  if (keyring.has(number)) return;
+  ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+          errmsg("this database has no key %d for public IDs", number),
+          errdetail("Its newest key is %d.", keyring.newest));
 }
 
 SQL_FUNCTION(snowid_publicid_secret_out) { return DirectFunctionCall1(byteaout, shown(fcinfo)); }

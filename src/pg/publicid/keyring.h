@@ -12,6 +12,7 @@ namespace snowid {
 
 struct Keyring {
   int newest;        // 0 if there is no key
+  int in_use;        // the newest that is not waiting, or 0
   uint64_t numbers;  // a bit for each key
   std::array<Secret, kLastKeyNumber + 1> secrets;
 
@@ -23,7 +24,12 @@ struct Keyring {
 // As the active snapshot sees them, whoever the user is.
 void read_keys(Keyring& keyring);
 
-// Returns the key's number. `function` is any function of the extension.
+// Returns the key's number. It waits, unless no key is in use. `function` is any of the extension.
 int add_key(const Secret& secret, Oid function);
+
+// The keys after it then wait.
+void use_key(int number, Oid function);
+
+void require_key(const Keyring& keyring, int number);
 
 }  // namespace snowid

@@ -66,12 +66,13 @@ Datum encode(FunctionCallInfo fcinfo, const Bytes16& block) {
             errmsg("this database has no key for public IDs"),
             errhint("Have the database's owner call publicid_add_key()."));
   }
-  const int number = PG_NARGS() > 2 ? PG_GETARG_INT32(2) : keys.newest;
-  if (!keys.has(number)) {
+  if (PG_NARGS() == 2 && keys.in_use == 0) {
     ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-            errmsg("this database has no key %d for public IDs", number),
-            errdetail("Its newest key is %d.", keys.newest));
+            errmsg("no key for public IDs is in use"),
+            errhint("Have the database's owner call publicid_use_key(%d).", keys.newest));
   }
+  const int number = PG_NARGS() > 2 ? PG_GETARG_INT32(2) : keys.in_use;
+  require_key(keys, number);
   return encrypt(keys, number, prefix, block);
 }
 
@@ -103,6 +104,15 @@ SQL_FUNCTION(snowid_publicid_add_key) {
         errhint("Write it as '\\x' and 64 hexadecimal digits, or give none to get a random one."));
   }
   PG_RETURN_INT32(add_key(binary_value<Secret>("a secret", text_argument(fcinfo, 0)), self));
+}
+
+SQL_FUNCTION(snowid_publicid_use_key) {
+  require_database_owner(fcinfo);
+  require_writable(fcinfo);
+  if (PG_ARGISNULL(0))
+    ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED), errmsg("the key's number is null"));
+  use_key(PG_GETARG_INT32(0), fcinfo->flinfo->fn_oid);
+  PG_RETURN_VOID();
 }
 
 SQL_FUNCTION(snowid_publicid_encode) { return encode(fcinfo, from_words(PG_GETARG_INT64(0), 0)); }

@@ -13,6 +13,7 @@ PGDLLEXPORT Datum snowid_snowflake_decode(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_snowflake_timestamp(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_snowflake_min(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_snowflake_max(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_snowflake_advance(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_snowflake_settled(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_shortid_generate(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_shortid_encode(PG_FUNCTION_ARGS);
@@ -76,6 +77,12 @@ Datum catalog_value(Oid catalog, HeapTuple row, AttrNumber column);
 
 // Of a row of pg_attrdef.
 Node* default_expression(HeapTuple row);
+
+// The type of that name in a function's schema, if there is one.
+inline Oid type_beside(Oid function, const char* name) {
+  return GetSysCacheOid2(TYPENAMENSP, Anum_pg_type_oid, CStringGetDatum(name),
+                         ObjectIdGetDatum(get_func_namespace(function)));
+}
 
 Oid owner_of(Oid relation);
 void require_owner(Oid relation);

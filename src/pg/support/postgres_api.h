@@ -39,6 +39,7 @@ extern "C" {
 #include <access/twophase.h>
 #include <access/xact.h>
 #include <access/xlog.h>
+#include <access/xloginsert.h>
 #include <catalog/dependency.h>
 #include <catalog/indexing.h>
 #include <catalog/namespace.h>
@@ -48,9 +49,12 @@ extern "C" {
 #include <catalog/pg_authid.h>
 #include <catalog/pg_class.h>
 #include <catalog/pg_collation.h>
+#include <catalog/pg_constraint.h>
+#include <catalog/pg_control.h>
 #include <catalog/pg_database.h>
 #include <catalog/pg_depend.h>
 #include <catalog/pg_extension.h>
+#include <catalog/pg_inherits.h>
 #include <catalog/pg_language.h>
 #include <catalog/pg_namespace.h>
 #include <catalog/pg_operator.h>

@@ -1,14 +1,13 @@
 // Snowflakes, as numbers and as short IDs.
+#include "pg/generator/currval.h"
 #include "pg/generator/issue.h"
 #include "pg/generator/lastval.h"
 #include "pg/support/errors.h"
 #include "pg/support/folded_bounds.h"
+#include "pg/support/unnamed_layout.h"
 
 namespace snowid {
 namespace {
-
-constexpr int64_t kNoIdYet = -1;
-int64_t last_id = kNoIdYet;
 
 // Kept from the last call, since working it out takes a tenth of an ID's time.
 const TicketShape& shape_of(const Layout& layout) {
@@ -22,8 +21,8 @@ const TicketShape& shape_of(const Layout& layout) {
 }
 
 int64_t next_id(FunctionCallInfo fcinfo, const Layout& layout) {
-  last_id = layout.pack(issue_parts(fcinfo, shape_of(layout), layout.worker_bits));
-  return last_id;
+  last_snowflake = layout.pack(issue_parts(fcinfo, shape_of(layout), layout.worker_bits));
+  return last_snowflake;
 }
 
 void require_fit(const char* field, int64_t value, int bits, const Layout& layout) {
@@ -51,22 +50,14 @@ SQL_FUNCTION(snowid_snowflake_generate_reported) {
   PG_RETURN_INT64(id);
 }
 
-SQL_FUNCTION(snowid_snowflake_currval) {
-  if (last_id == kNoIdYet) {
-    ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-            errmsg("snowflake_currval is not yet defined in this session"),
-            errhint("Call snowflake_nextval() first, or use INSERT ... RETURNING."));
-  }
-  PG_RETURN_INT64(last_id);
-}
-
 SQL_FUNCTION(snowid_snowflake_decode) {
-  return parts_datum(fcinfo, layout_argument(fcinfo, 1).unpack(PG_GETARG_INT64(0)));
+  return parts_datum(fcinfo, layout_of_id(fcinfo).unpack(PG_GETARG_INT64(0)));
 }
 
 SQL_FUNCTION(snowid_snowflake_timestamp) {
-  const std::optional<Parts> parts = layout_argument(fcinfo, 1).unpack(PG_GETARG_INT64(0));
-  if (!parts) PG_RETURN_NULL();
+  const Layout& layout = layout_of_id(fcinfo);
+  const std::optional<Parts> parts = layout.unpack(PG_GETARG_INT64(0));
+  if (!parts || is_counted(PG_GETARG_INT64(0), layout)) PG_RETURN_NULL();
   return time_datum(parts->time_ms);
 }
 

@@ -3,6 +3,7 @@
 #include "core/text/worker_list.h"
 #include "pg/support/errors.h"
 #include "pg/worker/this_server.h"
+#include "pg/worker/writer_store.h"
 
 namespace snowid {
 
@@ -50,6 +51,7 @@ bool is_displaced(GucSource source) {
 WorkerId junk(std::string_view text, const Fault& fault, const char* source) {
   return {kNoWorkerId,
           source,
+          false,
           ERRCODE_INVALID_PARAMETER_VALUE,
           psprintf("invalid value for parameter \"%s\": \"%s\"", kWorkerId, excerpt(text)),
           fault_detail(text, fault),
@@ -67,6 +69,7 @@ WorkerId find_in_list(std::string_view text, const char* source) {
   }
   return {kNoWorkerId,
           source,
+          false,
           ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
           psprintf("this server, %s, is not listed in %s", server, kWorkerId),
           "A server takes the entry for its own host name and port.",
@@ -97,12 +100,13 @@ void define_worker_id() {
   CacheRegisterRelcacheCallback([](Datum, Oid) { known_worker_id = kNoWorkerId; }, 0);
 }
 
-WorkerId find_worker_id() {
+WorkerId find_worker_id(Oid function) {
   const GucSource set_by = setting_source(kWorkerId);
   const char* source = GucSource_Names[set_by];
   if (is_displaced(set_by)) {
     return {kNoWorkerId,
             source,
+            false,
             ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
             psprintf("the configured value of \"%s\" is lost in this session", displaced_setting),
             "The session set it, without the right to, before snowid was loaded.",
@@ -110,6 +114,7 @@ WorkerId find_worker_id() {
   }
   if (set_by == PGC_S_DEFAULT) {
     if (const auto group = citus_group_id()) return {*group, "citus group id"};
+    if (const auto own = automatic_worker_id(function)) return {*own, "automatic", true};
   }
   const std::string_view text = trim(worker_id_text);
   if (is_worker_list(text)) return find_in_list(text, source);
@@ -117,13 +122,13 @@ WorkerId find_worker_id() {
   return number ? WorkerId{number.value, source} : junk(text, number.fault, source);
 }
 
-int64_t require_worker_id(int bits) {
-  const WorkerId worker = find_worker_id();
+WorkerId require_worker_id(Oid function, int bits) {
+  const WorkerId worker = find_worker_id(function);
   if (worker.value == kNoWorkerId) {
     ereport(ERROR, errcode(worker.error_code), errmsg("%s", worker.problem),
             errdetail("%s", worker.detail), errhint("%s", worker.hint));
   }
-  if (worker.value >> bits != 0) {
+  if (worker.value >> bits != 0 && !worker.is_automatic) {
     ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
             errmsg("%s " INT64_FORMAT " does not fit the layout", kWorkerId, worker.value),
             errdetail("The layout has %d worker bits, which hold 0 to " UINT64_FORMAT
@@ -131,7 +136,7 @@ int64_t require_worker_id(int bits) {
                       bits, low_bits(bits), worker.source),
             errhint("Use a lower worker id, or a layout with more worker bits."));
   }
-  return worker.value;
+  return worker;
 }
 
 }  // namespace snowid

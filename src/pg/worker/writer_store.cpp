@@ -10,6 +10,11 @@ WriterChange read_writer(Oid function, int64_t worker) {
   return {sequence, Writer(read_sequence(sequence)), Writer(place_hash(), worker)};
 }
 
+std::optional<int64_t> automatic_worker_id(Oid function) {
+  if (RecoveryInProgress()) return std::nullopt;
+  return read_writer(function, 0).last.automatic_id(place_hash());
+}
+
 // A failover looks like a copy, and must never stop writes. So this only warns.
 void record_writer(Oid function, int64_t worker) {
   const WriterChange change = read_writer(function, worker);
@@ -25,5 +30,8 @@ void record_writer(Oid function, int64_t worker) {
           errhint("Give this server its own snowid.worker_id. If the old writer is gone, as after "
                   "a failover, have the database's owner call snowid_confirm_worker_id()."));
 }
+
+// So that a copy knows what it is, even if it was taken before the first ID.
+SQL_FUNCTION(snowid_first_writer) { PG_RETURN_INT64(Writer(place_hash(), 0).stored()); }
 
 }  // namespace snowid

@@ -19,6 +19,9 @@ struct WriterChange {
 
 WriterChange read_writer(Oid function, int64_t worker);
 
+// Nothing on the original, and on a standby, which is no writer yet.
+std::optional<int64_t> automatic_worker_id(Oid function);
+
 // Needs the horizon's lock, so that one backend alone gives the warning.
 void record_writer(Oid function, int64_t worker);
 

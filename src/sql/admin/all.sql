@@ -80,7 +80,6 @@
 \i admin/check/horizon.sql
 \i admin/check/hazards.sql
 \i admin/check/counters.sql
-\i admin/check/search_path.sql
 \i admin/check/secrets.sql
 \i admin/check/unsettled.sql
 \i admin/check/commands.sql

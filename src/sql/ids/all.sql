@@ -17,6 +17,7 @@
 \i ids/ksuid.sql
 \i ids/text_comparisons.sql
 \i ids/gist.sql
+\i ids/aliases.sql
 \i ids/uuid.sql
 \i ids/flake.sql
 \i ids/typeid.sql

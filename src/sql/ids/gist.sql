@@ -17,7 +17,7 @@ CREATE FUNCTION _snowid_gist_same(bytea, bytea, internal) RETURNS internal
 \i for_type ids/templates/gist.sql.in ksuid
 \i for_type ids/templates/gist.sql.in snowflake bigint bigint
 
--- For a uuid parameter, and for a ulid off the search path.
+-- For a uuid parameter.
 ALTER OPERATOR FAMILY ulid_ops USING gist ADD
   OPERATOR 18 = (ulid, uuid), OPERATOR 19 <> (ulid, uuid), OPERATOR 20 < (ulid, uuid),
   OPERATOR 21 <= (ulid, uuid), OPERATOR 22 > (ulid, uuid), OPERATOR 23 >= (ulid, uuid),

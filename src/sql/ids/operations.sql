@@ -11,7 +11,8 @@ COMMENT ON VIEW snowid_status IS 'the state of the Snowflake and Flake generator
 GRANT SELECT ON snowid_status TO PUBLIC;
 
 CREATE FUNCTION snowflake_advance(id bigint) RETURNS void
-  VOLATILE STRICT PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_advance';
+  VOLATILE STRICT PARALLEL UNSAFE SUPPORT _snowid_planner_support
+  LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_advance';
 COMMENT ON FUNCTION snowflake_advance(bigint) IS 'put later IDs of this database after this one';
 
 CREATE FUNCTION snowflake_advance(id bigint, layout snowflake_layout) RETURNS void

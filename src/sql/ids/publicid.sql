@@ -9,16 +9,20 @@ CREATE FUNCTION publicid_add_key(secret bytea) RETURNS integer
 COMMENT ON FUNCTION publicid_add_key(bytea) IS
   'add this secret for public IDs, and give its number';
 
+CREATE FUNCTION publicid_use_key(key_number integer) RETURNS void
+  VOLATILE PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_publicid_use_key';
+COMMENT ON FUNCTION publicid_use_key(integer) IS 'make public IDs under this key from now on';
+
 CREATE FUNCTION publicid_encode(id bigint, prefix text) RETURNS text
   STABLE STRICT PARALLEL SAFE COST 5 SUPPORT _snowid_planner_support
   LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_publicid_encode';
 COMMENT ON FUNCTION publicid_encode(bigint, text) IS
-  'a bigint as a public ID, under the newest key';
+  'a bigint as a public ID, under the key in use';
 
 CREATE FUNCTION publicid_encode(id uuid, prefix text) RETURNS text
   STABLE STRICT PARALLEL SAFE COST 5 SUPPORT _snowid_planner_support
   LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_publicid_encode_uuid';
-COMMENT ON FUNCTION publicid_encode(uuid, text) IS 'a uuid as a public ID, under the newest key';
+COMMENT ON FUNCTION publicid_encode(uuid, text) IS 'a uuid as a public ID, under the key in use';
 
 CREATE FUNCTION publicid_decode(id text, prefix text) RETURNS bigint
   STABLE STRICT PARALLEL SAFE COST 5 LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_publicid_decode';

@@ -41,6 +41,5 @@ COMMENT ON FUNCTION ulid_timestamp(text) IS 'the time of a ULID stored as text';
 \since 0.2.0
 ALTER OPERATOR FAMILY ulid_bloom_ops USING brin ADD OPERATOR 1 = (ulid, uuid);
 
--- IS DISTINCT FROM, USING, CASE and NULLIF look "=" up by name, and a restore has only pg_catalog
--- on its path. The implicit cast gives them uuid's.
+-- It lets a ulid go wherever a function takes a uuid.
 CREATE CAST (ulid AS uuid) WITHOUT FUNCTION AS IMPLICIT;

@@ -7,6 +7,7 @@
 \i admin/all.sql
 \i updates/portable_after.sql
 \i updates/sweep.sql
+\i updates/stored_times.sql
 
 -- Another session may have added one meanwhile.
 \i install/strangers.sql

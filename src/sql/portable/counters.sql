@@ -7,7 +7,8 @@ CREATE FUNCTION @home@._snowid_own_sequences() RETURNS regclass[] IMMUTABLE
 RETURN ARRAY[
   '@home@.snowid_counter_1', '@home@.snowid_counter_10', '@home@.snowid_counter_100',
   '@home@.snowid_counter_1000', '@home@.snowid_horizon', '@home@.snowid_horizon_kept',
-  '@home@.snowid_floor', '@home@.snowid_worker_id', '@home@.snowid_writer']::regclass[];
+  '@home@.snowid_floor', '@home@.snowid_worker_id', '@home@.snowid_writer',
+  '@home@.snowid_lastval']::regclass[];
 
 -- A host's default privileges give the right to set them unasked.
 DO $$
@@ -52,4 +53,11 @@ CREATE FUNCTION @home@._snowid_max_drift() RETURNS interval STABLE
 RETURN @home@._snowid_setting_ms('snowid.max_drift', '10s') * interval '1 ms';
 
 CREATE FUNCTION @home@._snowid_worker_id() RETURNS bigint
-RETURN coalesce(@home@._snowid_stored_worker_id(), 0);
+RETURN coalesce(@home@._snowid_stored_worker_id(), @home@._snowid_picked_worker_id());
+
+-- In a layout with fewer than 10 worker bits, the picked id keeps its top bit and its lowest ones.
+CREATE FUNCTION @home@._snowid_worker_id_in(bits @home@._snowid_bits) RETURNS bigint
+RETURN coalesce(
+  @home@._snowid_stored_worker_id(),
+  (@home@._snowid_picked_worker_id() >> 9 << least((bits).worker_bits, 10) >> 1)
+  | (@home@._snowid_picked_worker_id() & ~(-1::bigint << (bits).worker_bits)));

@@ -13,7 +13,7 @@ RETURN (-1 << (bits).sequence_bits) & 2097151 | 1048576;
 
 CREATE FUNCTION @home@._snowid_pack_ticket(bits @home@._snowid_bits, ticket bigint) RETURNS bigint
 RETURN ((ticket >> 21) - (bits).epoch_ms / (bits).tick_ms << (bits).time_shift)
-       | (@home@._snowid_worker_id() << (bits).worker_shift)
+       | (@home@._snowid_worker_id_in(bits) << (bits).worker_shift)
        | CASE (bits).sequence_shift
            WHEN 0 THEN ticket & 2097151
            ELSE (ticket & 2097151) << (bits).sequence_shift
@@ -26,7 +26,7 @@ RETURN CASE
   WHEN (drawn - (least((bits).epoch_ms / (bits).tick_ms, 4398046511103) << 21))
        & ((~least(((bits).last_ms - (bits).epoch_ms) / (bits).tick_ms, 4398046511103)) << 21
           | @home@._snowid_spare_bits(bits)) = 0
-   AND @home@._snowid_worker_id() >> (bits).worker_bits = 0
+   AND @home@._snowid_worker_id_in(bits) >> (bits).worker_bits = 0
    AND date_bin((bits).tick_ms * interval '1 ms', clock_timestamp(), '1970-01-01 00:00Z')
        = to_timestamp((drawn >> 21) / (1000::float8 / (bits).tick_ms))
   THEN @home@._snowid_pack_ticket(bits, drawn)
@@ -111,7 +111,7 @@ DECLARE
   id bigint;
   waited_ms bigint := 0;
 BEGIN
-  IF @home@._snowid_worker_id() >> bits.worker_bits <> 0 THEN
+  IF @home@._snowid_worker_id_in(bits) >> bits.worker_bits <> 0 THEN
     RAISE invalid_parameter_value USING
       MESSAGE = format('worker id %s does not fit the layout', @home@._snowid_worker_id());
   ELSIF current_setting('snowid.worker_id', true) NOT IN ('', @home@._snowid_worker_id()::text) THEN
@@ -152,24 +152,50 @@ BEGIN
 END
 $$;
 
+-- What lastval() gives now, unless that is this counter or nothing.
+CREATE FUNCTION @home@._snowid_users_lastval(counter regclass) RETURNS bigint LANGUAGE plpgsql AS $$
+DECLARE
+  last_value pg_catalog.int8;
+BEGIN
+  last_value := pg_catalog.lastval();
+  RETURN CASE WHEN pg_catalog.int8ne(last_value, pg_catalog.currval(counter)) THEN last_value END;
+EXCEPTION WHEN object_not_in_prerequisite_state OR insufficient_privilege THEN RETURN last_value;
+END
+$$;
+
+-- Gives the ID, once lastval() has its value back. The second setval hides that from others.
+CREATE FUNCTION @home@._snowid_with_lastval(id bigint, last_value bigint) RETURNS bigint
+RETURN CASE
+  WHEN last_value IS NULL THEN id
+  WHEN num_nulls(nextval('@home@.snowid_lastval'), setval('@home@.snowid_lastval', last_value),
+                 setval('@home@.snowid_lastval', 0, false)) = 0 THEN id
+END;
+
 -- It runs as its owner, so that no other role needs a right on the counters. A SET clause would
 -- double its time, so each name in it is qualified and it has no operator.
 CREATE FUNCTION @home@._snowid_issue(bits @home@._snowid_bits) RETURNS bigint
 LANGUAGE plpgsql STRICT SECURITY DEFINER AS $$
 DECLARE
-  drawn CONSTANT bigint := pg_catalog.nextval(@home@._snowid_counter(bits.tick_ms));
+  counter CONSTANT pg_catalog.regclass := @home@._snowid_counter(bits.tick_ms);
+  last_value CONSTANT bigint := @home@._snowid_users_lastval(counter);
+  drawn CONSTANT bigint := pg_catalog.nextval(counter);
+  id CONSTANT bigint :=
+    coalesce(@home@._snowid_id_of(bits, drawn), @home@._snowid_issue_slowly(bits, drawn));
 BEGIN
-  RETURN coalesce(@home@._snowid_id_of(bits, drawn), @home@._snowid_issue_slowly(bits, drawn));
+  RETURN @home@._snowid_with_lastval(id, last_value);
 END
 $$;
 
 -- The same for the default layout, whose numbers the planner then folds in.
 CREATE FUNCTION @home@.snowflake_generate() RETURNS bigint LANGUAGE plpgsql SECURITY DEFINER AS $$
 DECLARE
+  last_value CONSTANT bigint :=
+    @home@._snowid_users_lastval('@home@.snowid_counter_1'::pg_catalog.regclass);
   drawn CONSTANT bigint := pg_catalog.nextval('@home@.snowid_counter_1'::pg_catalog.regclass);
+  id CONSTANT bigint := coalesce(@home@._snowid_id_of(@home@._snowid_default_bits(), drawn),
+                                 @home@._snowid_issue_slowly(@home@._snowid_default_bits(), drawn));
 BEGIN
-  RETURN coalesce(@home@._snowid_id_of(@home@._snowid_default_bits(), drawn),
-                  @home@._snowid_issue_slowly(@home@._snowid_default_bits(), drawn));
+  RETURN @home@._snowid_with_lastval(id, last_value);
 END
 $$;
 COMMENT ON FUNCTION @home@.snowflake_generate() IS 'a new Snowflake';

@@ -73,8 +73,9 @@ COMMENT ON FUNCTION @home@.snowflake_advance(bigint, @home@.snowflake_layout) IS
 CREATE FUNCTION @home@.snowflake_advance(id bigint) RETURNS void
 LANGUAGE plpgsql STRICT SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-  IF @home@.snowflake_timestamp(id)
-     > clock_timestamp() + @home@._snowid_max_drift() + interval '24 hours' THEN
+  IF @home@._snowid_needs_no_layout(id, 'snowflake_advance'::text)
+     AND @home@.snowflake_timestamp(id) > clock_timestamp() + @home@._snowid_max_drift()
+                                         + interval '24 hours' THEN
     RAISE invalid_parameter_value USING
       MESSAGE = format('ID %s is far in the future in the default layout', id),
       HINT = 'Name its layout, as in snowflake_advance(id, ''twitter'').';
@@ -101,7 +102,7 @@ CREATE FUNCTION @home@._snowid_read_status(
 SECURITY DEFINER
 BEGIN ATOMIC
   SELECT @home@._snowid_worker_id(),
-         CASE WHEN @home@._snowid_stored_worker_id() IS NULL THEN 'default' ELSE 'database' END,
+         CASE WHEN @home@._snowid_stored_worker_id() IS NULL THEN 'automatic' ELSE 'database' END,
          @home@._snowid_time(nullif(last_ms, 0)), @home@._snowid_time(greatest(horizon, kept)),
          greatest(greatest(last_ms, floor, nullif(horizon, kept)) - @home@._snowid_clock_ms(), 0)
          * interval '1 ms'

@@ -40,5 +40,21 @@ BEGIN
     -- who so can pass no name but its own.
     CREATE DOMAIN @home@._snowid_caller AS name CHECK (VALUE = current_user);
   END IF;
+
+  IF to_regclass('@home@.snowid_lastval') IS NULL THEN
+    -- Holds what lastval() gave before a Snowflake was made, for the session alone.
+    CREATE SEQUENCE @home@.snowid_lastval MINVALUE -9223372036854775808 START 0 CYCLE;
+    GRANT SELECT ON @home@.snowid_lastval TO PUBLIC;
+  END IF;
+
+  -- The worker id until one is set: 512 to 1023, clear of those that people count from 0 up.
+  IF to_regprocedure('@home@._snowid_picked_worker_id()') IS NULL THEN
+    EXECUTE format($picked$
+      CREATE FUNCTION @home@._snowid_picked_worker_id() RETURNS bigint IMMUTABLE RETURN %L::bigint
+    $picked$, CASE current_setting('snowid.worker_id', true)
+                WHEN '0' THEN 0
+                ELSE 512 + ('x' || left(gen_random_uuid()::text, 3))::bit(9)::integer
+              END);
+  END IF;
 END
 $$;

@@ -1,7 +1,9 @@
+\i updates/operators.sql
 \i updates/retire.sql
 \i ids/all.sql
 \i admin/all.sql
 \i updates/sweep.sql
+\i updates/stored_times.sql
 
 -- PostgreSQL has taken the grants that were handed on for our own, which no dump would carry.
 DELETE FROM pg_init_privs

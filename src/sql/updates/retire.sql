@@ -5,6 +5,11 @@ DECLARE
   names CONSTANT name[] := @names@;
   object record;
 BEGIN
+  -- So that sweep.sql can tell which routines are new.
+  PERFORM set_config('snowid_update.routines', array_agg(oid)::text, true)
+     FROM pg_proc
+    WHERE pronamespace = '@home@'::regnamespace;
+
   FOR object IN
     SELECT kind, identity, name, new_name
       FROM (SELECT 'ROUTINE', oid::regprocedure::text, proname, obj_description(oid, 'pg_proc')

@@ -2,7 +2,7 @@
 -- those of another. Then the retired objects go, or an error names what holds one.
 DO $$
 DECLARE
-  names CONSTANT name[] := @names@;
+  earlier CONSTANT oid[] := nullif(current_setting('snowid_update.routines'), '');
   command text;
 BEGIN
   FOR command IN
@@ -18,7 +18,7 @@ BEGIN
            LATERAL (SELECT * FROM routines
                      WHERE is_retired AND (proname = '_snowid_retired_' || heir.proname
                                            OR heir.proname ^@ '_snowid_'
-                                              AND heir.proname <> ALL (names))
+                                              AND heir.oid <> ALL (earlier))
                      ORDER BY proname <> '_snowid_retired_' || heir.proname, proname
                      LIMIT 1) AS former,
            LATERAL (SELECT 1, 'REVOKE ALL ON ROUTINE %s FROM %s', grantee

@@ -25,7 +25,10 @@ sub snowflake {
         time => "snowflake_timestamp(%$named)",
         key => "snowflake_EDGE(%$named)",
         printed => "shortid_encode(%$named)",
-        odd => [qw(-1 -9223372036854775808 0 9007199254740992 9223372036854775807)]
+        odd => [
+            qw(-1 -9223372036854775808 0 7 3000000000 1099511627775 9007199254740992 9223372036854775807),
+            $layout ? 1099511627776 : ()
+        ]
     };
 }
 
@@ -124,7 +127,8 @@ my %LAYOUTS = (
 sub prerequisites {
     return 'CREATE DOMAIN bigint_domain AS bigint', 'CREATE DOMAIN ulid_domain AS ulid',
       q{CREATE DOMAIN future AS timestamptz CHECK (VALUE > '3000-01-01')},
-      map { "SELECT publicid_add_key(decode(repeat('$_', 32), 'hex'))" } qw(5a 6b);
+      map { "SELECT publicid_use_key(publicid_add_key(decode(repeat('$_', 32), 'hex')))" }
+      qw(5a 6b);
 }
 
 sub new {

@@ -41,7 +41,7 @@ BEGIN ATOMIC
                FROM @home@.snowflake_decode(value::bigint, (key).layout) AS old,
                     @home@._snowid_read_status() AS server
               WHERE old.worker_id <> server.worker_id
-                AND old.created_at > @home@.snowflake_timestamp(0, (key).layout) + interval '1 day')
+                AND old.created_at > @home@._snowid_epoch_of((key).layout) + interval '1 day')
          END
     FROM @home@._snowid_ask('highest', (key).rel, ARRAY[(key).name])
    WHERE NOT (key).is_ours AND (key).format = 'snowflake' AND (key).next_id
@@ -80,11 +80,11 @@ BEGIN ATOMIC
          END
     FROM unnest(keys) AS key,
          @home@.snowflake_decode(@home@.snowflake_max('infinity', layout), layout) AS last,
-         LATERAL (SELECT clock_timestamp() BETWEEN @home@.snowflake_timestamp(0, layout)
+         LATERAL (SELECT clock_timestamp() BETWEEN @home@._snowid_epoch_of(layout)
                                                AND last.created_at) AS clock (holds_today)
    WHERE NOT key.is_ours AND key.format = 'snowflake'
-     AND (holds_today AND (SELECT worker_id FROM @home@._snowid_read_status()) <= last.worker_id)
-         IS NOT TRUE;
+     AND (holds_today AND (SELECT worker_id <= last.worker_id OR worker_id_source = 'automatic'
+                             FROM @home@._snowid_read_status())) IS NOT TRUE;
 END;
 
 CREATE FUNCTION @home@._snowid_blockers(

@@ -43,3 +43,7 @@ BEGIN ATOMIC
 
   SELECT relation, coalesce(column_name, @home@._snowid_id_column_of(relation))::name;
 END;
+
+CREATE FUNCTION @home@._snowid_epoch_of(layout @home@.snowflake_layout) RETURNS timestamptz
+IMMUTABLE
+RETURN (@home@.snowflake_decode(0, layout)).created_at;

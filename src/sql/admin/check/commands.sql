@@ -7,6 +7,8 @@ BEGIN ATOMIC
     UNION ALL
     SELECT * FROM @home@._snowid_check_layouts()
     UNION ALL
+    SELECT * FROM @home@._snowid_check_collations()
+    UNION ALL
     SELECT * FROM @home@._snowid_check_horizon()
     UNION ALL
     SELECT * FROM @home@._snowid_check_sequence_rights()
@@ -16,8 +18,6 @@ BEGIN ATOMIC
     SELECT * FROM @home@._snowid_check_counters()
     UNION ALL
     SELECT * FROM @home@._snowid_check_widenings()
-    UNION ALL
-    SELECT * FROM @home@._snowid_check_search_path()
     UNION ALL
     SELECT * FROM @home@._snowid_check_secrets()
     UNION ALL

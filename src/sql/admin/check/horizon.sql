@@ -63,7 +63,7 @@ BEGIN ATOMIC
     FROM highest, status, @home@.snowflake_decode(id, layout)
    WHERE created_at >= coalesce(horizon, '-infinity')
      -- Old serial values decode to the first minutes of a layout.
-     AND created_at > @home@.snowflake_timestamp(0, layout) + interval '1 day';
+     AND created_at > @home@._snowid_epoch_of(layout) + interval '1 day';
 END;
 
 -- With this right a role can lower the horizon, or in the portable edition move a counter.

@@ -1,24 +1,5 @@
 -- What the checks share.
 
--- Every column with a default or an identity.
-CREATE FUNCTION @home@._snowid_generated_columns()
-RETURNS TABLE (rel regclass, name name, type regtype, format text,
-               layout @home@.snowflake_layout, inherited boolean)
-STABLE SET jit = off
-BEGIN ATOMIC
-  WITH columns AS MATERIALIZED (
-    SELECT att.attrelid, att.attname, att.attinhcount
-      FROM pg_class AS rel
-      JOIN pg_attribute AS att ON att.attrelid = rel.oid
-      JOIN pg_type AS typ ON typ.oid = att.atttypid
-     WHERE rel.relkind IN ('r', 'p', 'f') AND NOT pg_is_other_temp_schema(rel.relnamespace)
-       AND att.attnum > 0 AND NOT att.attisdropped AND att.attgenerated = ''
-       AND (att.atthasdef OR att.attidentity <> '' OR typ.typdefaultbin IS NOT NULL)
-  )
-  SELECT attrelid, attname, info.type, info.format, info.layout, attinhcount > 0
-    FROM columns, @home@.snowid_key_info(attrelid, attname) AS info;
-END;
-
 -- How other servers write into this table, or into its partitions.
 CREATE FUNCTION @home@._snowid_sharing_of(relation regclass) RETURNS text STABLE
 RETURN CASE

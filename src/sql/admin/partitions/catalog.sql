@@ -21,12 +21,11 @@ RETURN (
 CREATE FUNCTION @home@._snowid_default_partition_of(relation regclass) RETURNS regclass STABLE
 RETURN (SELECT nullif(partdefid, 0) FROM pg_partitioned_table WHERE partrelid = relation);
 
--- A condition for the keys from low up to high, with the operators that divide the partitions.
+-- A condition for the keys from low up to high, in the type that divides the partitions.
 CREATE FUNCTION @home@._snowid_range_condition(relation regclass, low text, high text)
 RETURNS text STABLE
 BEGIN ATOMIC
-  SELECT format('%1$I OPERATOR(%2$s.>=) %3$L::%5$s AND %1$I OPERATOR(%2$s.<) %4$L::%5$s',
-                attname, opcnamespace::regnamespace, low, high, opcintype::regtype)
+  SELECT format('%1$I >= %2$L::%4$s AND %1$I < %3$L::%4$s', attname, low, high, opcintype::regtype)
     FROM pg_partitioned_table
     JOIN pg_attribute ON (attrelid, attnum) = (partrelid, partattrs[0])
     JOIN pg_opclass AS opclass ON opclass.oid = partclass[0]

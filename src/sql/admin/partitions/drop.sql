@@ -64,7 +64,7 @@ BEGIN ATOMIC
          @home@._snowid_time_of_bound(key, high) AS ends_at
    WHERE ends_at <= older_than AND high <> @home@._snowid_bound_at(key, '-infinity')
      AND CASE
-           WHEN ends_at < @home@.snowflake_timestamp(0, (key).layout) + interval '24 h' THEN
+           WHEN ends_at < @home@._snowid_epoch_of((key).layout) + interval '24 h' THEN
              high = @home@._snowid_bound_at(key, date_trunc('minute', ends_at, 'UTC'))
            WHEN high = @home@._snowid_bound_at(key, ends_at) THEN true
            WHEN (key).makes_uuidv7 AND high = @home@.uuidv7_min(ends_at)::text THEN true

@@ -151,7 +151,7 @@ END;
 CREATE FUNCTION @home@._snowid_time_of_bound(key @home@._snowid_partition_key, bound text)
 RETURNS timestamptz STABLE
 RETURN CASE (key).format
-  WHEN 'snowflake' THEN @home@.snowflake_timestamp(bound::bigint, (key).layout)
+  WHEN 'snowflake' THEN (@home@.snowflake_decode(bound::bigint, (key).layout)).created_at
   WHEN 'ksuid' THEN @home@.ksuid_timestamp(bound::@home@.ksuid)
   ELSE @home@.ulid_timestamp(bound)
 END;
