@@ -73,9 +73,10 @@ installcheck tap_helpers: $(TAP_HELPERS)
 installcheck: export TESTDIR = $(CURDIR)
 snowid-portable.sql snowid-tle.sql: snowid-%.sql:
 	$(SOURCE)/scripts/portable $* > $@
+# Not with the server's compiler, which may have the headers of an older C library.
 movable_clock.so: $(SOURCE)/test/lib/movable_clock.c
-	$(CC) -O2 -D_GNU_SOURCE -Wall -Wextra $(COPT) -shared -fPIC -o $@ $< -ldl
+	cc -O2 -D_GNU_SOURCE -Wall -Wextra $(COPT) -shared -fPIC -o $@ $< -ldl
 check_history: $(SOURCE)/test/lib/check_history.cpp
-	$(CXX) -O2 -Wall -Wextra $(COPT) -std=c++20 -I$(SOURCE)/src -o $@ $<
+	c++ -O2 -Wall -Wextra $(COPT) -std=c++20 -I$(SOURCE)/src -o $@ $<
 
 endif
