@@ -57,10 +57,3 @@ CREATE ROLE regress_snowid_monitor;
 SET LOCAL ROLE regress_snowid_monitor;
 SELECT DISTINCT severity, problem FROM snowid_check();
 ROLLBACK;
-
--- Base 62 needs a collation that sorts by bytes.
-BEGIN;
-CREATE TABLE links (bytewise text COLLATE "C" DEFAULT shortid_generate(), short varchar(11) COLLATE "und-x-icu" DEFAULT shortid_generate(),
-                    ksuid text COLLATE "und-x-icu" DEFAULT ksuid_generate(), ulid text COLLATE "und-x-icu" DEFAULT ulid_generate());
-SELECT * FROM snowid_check() WHERE object ~ 'links';
-ROLLBACK;

@@ -56,7 +56,6 @@ TABLE theft;
 -- A command refuses to change the rows of a third party's table, or to check them.
 SELECT regexp_replace(error_of($$CALL snowid_adopt('narrow', allow_rewrite => true)$$), '\n[^\n]* cannot be tried [^\n]*', '', 'g') AS adoption;
 SELECT error_of($$SELECT snowid_widen_plan('narrow')$$);
-SELECT error_of($$CALL snowid_create_partitions('logs', '2025-06-01', '2025-06-02', '1 day')$$);
 SELECT error_of($$CALL snowid_drop_partitions('logs', '2025-02-01')$$);
 TABLE theft;
 
@@ -94,14 +93,6 @@ SELECT error_of($$CALL snowid_create_partitions('visits', '2025-06-01', '2025-06
 
 -- A look at a table reaches its partitions, whoever owns them.
 SELECT error FROM _snowid_ask('highest', 'visits', '{id}');
-
--- A move writes the rows of the default partition.
-ALTER TABLE visits DROP CONSTRAINT visits_page_fkey;
-SET LOCAL ROLE regress_snowid_tenant;
-ALTER TABLE visits_rest DROP CONSTRAINT visits_rest_check, ADD CHECK (query_to_xml('SELECT t.spy(1)', true, true, '') IS NOT NULL);
-INSERT INTO visits_rest VALUES (snowflake_min('2025-06-01'));
-RESET ROLE;
-SELECT error_of($$CALL snowid_create_partitions('visits', '2025-06-01', '2025-06-02', '1 day')$$);
 TABLE theft;
 
 -- A step looks again, since the code may have come after the plan.

@@ -55,8 +55,21 @@ SELECT key, arguments, pg_temp.retention_of(key, arguments)
                ('uuid DEFAULT uuidv7_generate()', '')) AS cases (key, arguments);
 RESET client_min_messages;
 
--- With nothing to go by, it says what it assumes.
-SELECT pg_temp.retention_of('bigint'), pg_temp.retention_of('uuid');
+-- With no default, only a layout or the rows can settle it.
+SELECT pg_temp.retention_of('bigint'), pg_temp.retention_of('bigint', ', layout => ''default'''), pg_temp.retention_of('uuid');
+CREATE TABLE given (id uuid) PARTITION BY RANGE (id);
+CALL snowid_create_partitions('given', '2025-06-01', '2025-06-03', '1 day');
+INSERT INTO given VALUES (uuidv7_min('2025-06-01')), (overlay(uuidv7_min('2025-06-02')::text PLACING '4' FROM 15)::uuid);
+SELECT error_of($$CALL snowid_drop_partitions('given', '2026-01-01')$$);
+
+-- With one, a random UUID keeps only its own partition, behind forced row security too.
+CREATE ROLE regress_snowid_owner;
+ALTER TABLE given ALTER id SET DEFAULT uuidv7_generate(), OWNER TO regress_snowid_owner;
+ALTER TABLE given_20250601 OWNER TO regress_snowid_owner, ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+ALTER TABLE given_20250602 OWNER TO regress_snowid_owner, ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+SET LOCAL ROLE regress_snowid_owner;
+CALL snowid_drop_partitions('given', '2026-01-01');
+RESET ROLE;
 
 -- A partition's own default counts, and so does a domain's.
 CREATE TABLE mixed (id bigint DEFAULT snowflake_generate()) PARTITION BY RANGE (id);
@@ -79,10 +92,14 @@ CREATE TABLE adopted (id bigserial) PARTITION BY RANGE (id);
 CREATE TABLE adopted_negative PARTITION OF adopted FOR VALUES FROM (MINVALUE) TO (0);
 CREATE TABLE adopted_counted PARTITION OF adopted FOR VALUES FROM (1) TO (1000000);
 CREATE TABLE adopted_round PARTITION OF adopted FOR VALUES FROM (1000000) TO (4194304);
+CREATE TABLE adopted_mixed PARTITION OF adopted FOR VALUES FROM (4194304) TO (snowflake_min('2025-06-01'));
 CREATE TABLE adopted_rest PARTITION OF adopted DEFAULT;
+INSERT INTO adopted VALUES (DEFAULT), (5000000);
 CALL snowid_create_partitions('adopted', '2025-06-01', '2025-06-02', '1 day');
 CALL snowid_adopt('adopted', 'id');
+SELECT partition FROM snowid_drop_partitions_plan('adopted', '2026-01-01');
 CALL snowid_drop_partitions('adopted', '2026-01-01');
+SELECT count(*) FROM adopted;
 
 -- Making partitions finds the layout in the same way.
 CREATE TABLE lines (id bigint REFERENCES js) PARTITION BY RANGE (id);

@@ -26,12 +26,12 @@ my $short = $session->value("SELECT shortid_encode($highest)");
 for my $table (qw(events kinds united)) {
     is($session->value("SELECT max(id) FROM $table WHERE $_"), $highest, "$table: $_")
       for q{snowflake_timestamp(id)::date IN ('2025-06-01', '2025-06-08')},
-      q{snowflake_timestamp(id) < '2025-07-01' AND (id < 0 OR id IS NOT NULL)},
-      "shortid_encode(id) = '$short' AND (id < 0 OR id IS NOT NULL)";
+      q{snowflake_timestamp(id) < '2025-07-01' AND (id > 9e18::bigint OR id IS NOT NULL)},
+      "shortid_encode(id) = '$short' AND (id > 9e18::bigint OR id IS NOT NULL)";
 }
 
 my $is_right =
-  $session->value("SELECT count(*) FROM events WHERE id = $highest AND (id < 0 OR id IS NOT NULL)");
+  $session->value("SELECT count(*) FROM events WHERE id = $highest AND (id > 9e18::bigint OR id IS NOT NULL)");
 my $plan = $session->value(
     q{EXPLAIN (FORMAT YAML) SELECT FROM events WHERE snowflake_timestamp(id) > '2026-02-01'});
 is($plan =~ /rest/ ? 0 : 1,

@@ -46,22 +46,32 @@ $owner->run(q{CALL snowid_drop_partitions('logs', '2025-03-01')}, 'COMMIT');
 is($owner->value(q{SELECT to_regclass('saved')}),
     'saved', 'a drop with an old snapshot spares a table that was detached since');
 
+$owner->run(
+    q{CREATE TABLE earliest PARTITION OF logs FOR VALUES FROM (0) TO (snowflake_min('2025-02-01'))});
+$application->run('BEGIN', 'INSERT INTO logs VALUES (7)');
+$owner->begin(q{CALL snowid_drop_partitions('logs', '2025-03-01')});
+$server->session->wait_for(q{SELECT count(*) > 0 FROM pg_locks WHERE NOT granted});
+$application->run('COMMIT');
+like($owner->finish, qr/^55000 .*now holds the ID 7/, 'a counted ID that comes meanwhile stops a drop');
+$owner->run('DROP TABLE earliest');
+
 my $subscriber = Snowid::Server->create('subscriber');
-$subscriber->session->run($table);
-$owner->run('CREATE TABLE rest PARTITION OF logs DEFAULT',
+$subscriber->session->run($table, 'ALTER TABLE logs REPLICA IDENTITY FULL');
+$owner->run('ALTER TABLE logs REPLICA IDENTITY FULL',
     'CREATE PUBLICATION logs FOR TABLE logs WITH (publish_via_partition_root)');
 my $source = $server->connstr('app');
 $subscriber->superuser->run(
     "CREATE SUBSCRIPTION logs CONNECTION \$\$$source user=postgres\$\$ PUBLICATION logs");
 $subscriber->session->wait_for('SELECT count(*) = 2 FROM logs');
 $owner->run(
-    q{INSERT INTO logs VALUES (snowflake_min(now() + '10 days'), 'early')},
     q{CALL snowid_create_partitions('logs', now(), now() + '11 days', '1 day')},
+    q{INSERT INTO logs VALUES (snowflake_min(now() + '10 days'), 'sent')},
+    q{DELETE FROM logs WHERE line = 'sent'},
     q{INSERT INTO logs (line) VALUES ('last')}
 );
 $subscriber->session->wait_for(q{SELECT count(*) = 1 FROM logs WHERE line = 'last'});
-is($subscriber->session->value(q{SELECT count(*) FROM logs WHERE line = 'early'}),
-    1, 'a subscriber keeps a row that is moved');
+is($subscriber->session->value(q{SELECT count(*) FROM logs WHERE line = 'sent'}),
+    0, 'a subscriber gets a delete from a new partition');
 $subscriber->stop;
 
 # The recipes are those of the manual.

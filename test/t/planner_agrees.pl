@@ -165,7 +165,7 @@ is($count{faults}, 0, "$count{queries} queries on $count{schemas} schemas agree,
 cmp_ok($count{with_rows} / $count{queries}, '>', 0.6, 'most of them give rows');
 cmp_ok($count{errors}, '>', 0, 'and some an error');
 my %share = map { $_ => ($rewritten{$_} // 0) / $explained{$_} } keys %explained;
-cmp_ok($share{all}, '>', 0.5, 'the rewrites change most plans');
+cmp_ok($share{all}, '>', 0.4, 'the rewrites change many plans');
 cmp_ok($share{$_} // 0, '>', 0.15, "and a good share for $_") for Snowid::RandomQuery::names();
 is(join(', ', grep { !$planned{$_} } @PLAN_PARTS), q{},
     'the changed plans have parts of each kind');

@@ -68,4 +68,16 @@ SQL
     is($session->value($query), '10 10 10 10 10', 'which gives the right result');
 }
 
+SKIP: {
+    my $owner = $server->session;
+    skip 'this server has no ICU', 1
+      if !$owner->value(q{SELECT to_regcollation('"und-x-icu"') IS NOT NULL});
+    $owner->run(<<'SQL');
+CREATE TABLE links (bytewise text COLLATE "C" DEFAULT shortid_generate(), short varchar(11) COLLATE "und-x-icu" DEFAULT shortid_generate(),
+                    ksuid text COLLATE "und-x-icu" DEFAULT ksuid_generate(), ulid text COLLATE "und-x-icu" DEFAULT ulid_generate())
+SQL
+    is($owner->value(q{SELECT string_agg(object, ' ') FROM snowid_check() WHERE problem ~ 'collation'}),
+        'public.links.ksuid public.links.short', 'the check names base 62 under a linguistic collation');
+}
+
 done_testing;

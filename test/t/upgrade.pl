@@ -89,7 +89,7 @@ for my $version (qw(0.1.0 0.2.0 0.3.0)) {
 
     like(
         $old->update,
-        qr/^55000 .*misread_js_check.*column at .*misread_times/s,
+        qr/^55000 (?=.*misread_js_check)(?=.*column at ).*misread_times/s,
         "$version: and then stops the update"
     );
     $old->session->run('DROP INDEX misread_times',

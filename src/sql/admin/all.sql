@@ -69,8 +69,8 @@
 \i admin/partitions/catalog.sql
 \i admin/partitions/key.sql
 \i admin/partitions/periods.sql
-\i admin/partitions/move.sql
 \i admin/partitions/create.sql
+\i admin/partitions/retention.sql
 \i admin/partitions/drop.sql
 \i admin/partitions/commands.sql
 
@@ -80,6 +80,7 @@
 \i admin/check/horizon.sql
 \i admin/check/hazards.sql
 \i admin/check/counters.sql
+\i admin/check/partitions.sql
 \i admin/check/secrets.sql
 \i admin/check/unsettled.sql
 \i admin/check/commands.sql

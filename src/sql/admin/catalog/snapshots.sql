@@ -22,17 +22,16 @@ BEGIN ATOMIC
   SELECT process, transaction
     FROM (SELECT process, transaction, oldest FROM @home@._snowid_snapshots()
           UNION ALL
-          SELECT pid, 'standby', backend_xmin FROM pg_stat_replication WHERE unseen IS NOT NULL
+          SELECT pid, 'standby', backend_xmin FROM pg_stat_replication
           UNION ALL
           SELECT active_pid, 'standby', slot.xmin
             FROM pg_replication_slots AS slot
-           WHERE active AND slot_type = 'physical' AND unseen IS NOT NULL) AS held
-   WHERE unseen IS NULL OR age(oldest) >= age(unseen);
+           WHERE active AND slot_type = 'physical') AS held
+   WHERE age(oldest) >= age(unseen);
 END;
 
--- A process that has such a snapshot now, and still has it after some time. With no transaction
--- given, any snapshot of this server counts.
-CREATE FUNCTION @home@._snowid_lasting_snapshot(patience interval, unseen xid DEFAULT NULL)
+-- A process that has such a snapshot now, and still has it after some time.
+CREATE FUNCTION @home@._snowid_lasting_snapshot(patience interval, unseen xid)
 RETURNS integer LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   looking CONSTANT text := format(

@@ -11,13 +11,12 @@ END;
 -- The clauses of ALTER TABLE that pause each of them and resume it. Only a superuser can turn
 -- triggers off for one session, so we do both inside one transaction, where no one else sees it.
 CREATE FUNCTION @home@._snowid_side_effects(relation regclass)
-RETURNS TABLE (pausing text, resuming text, lock text, trigger oid, on_update boolean,
-               on_partitions boolean)
+RETURNS TABLE (pausing text, resuming text, lock text, trigger oid, on_update boolean)
 STABLE ROWS 3
 BEGIN ATOMIC
   SELECT format('DISABLE TRIGGER %I', tgname),
          format('%s TRIGGER %I', @home@._snowid_firing(tgenabled), tgname),
-         'SHARE ROW EXCLUSIVE', oid, tgtype & 16 <> 0, tgtype & 1 <> 0
+         'SHARE ROW EXCLUSIVE', oid, tgtype & 16 <> 0
     FROM pg_trigger
    WHERE tgrelid = relation AND tgenabled <> 'D'
      -- PostgreSQL 14 calls a partition's copy of a user's trigger internal.
@@ -27,11 +26,11 @@ BEGIN ATOMIC
   UNION ALL
   SELECT format('DISABLE RULE %I', rulename),
          format('%s RULE %I', @home@._snowid_firing(ev_enabled), rulename),
-         'ACCESS EXCLUSIVE', NULL, ev_type = '2', false
+         'ACCESS EXCLUSIVE', NULL, ev_type = '2'
     FROM pg_rewrite
    WHERE ev_class = relation AND ev_enabled <> 'D'
   UNION ALL
   SELECT 'NO FORCE ROW LEVEL SECURITY', 'FORCE ROW LEVEL SECURITY',
-         'ACCESS EXCLUSIVE', NULL, true, false
+         'ACCESS EXCLUSIVE', NULL, true
    WHERE row_security_active(relation);
 END;

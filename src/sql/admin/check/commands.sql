@@ -19,6 +19,8 @@ BEGIN ATOMIC
     UNION ALL
     SELECT * FROM @home@._snowid_check_widenings()
     UNION ALL
+    SELECT * FROM @home@._snowid_check_partitions()
+    UNION ALL
     SELECT * FROM @home@._snowid_check_secrets()
     UNION ALL
     SELECT * FROM @home@._snowid_check_unsettled()

@@ -21,24 +21,23 @@ RETURN (
 CREATE FUNCTION @home@._snowid_default_partition_of(relation regclass) RETURNS regclass STABLE
 RETURN (SELECT nullif(partdefid, 0) FROM pg_partitioned_table WHERE partrelid = relation);
 
--- A condition for the keys from low up to high, in the type that divides the partitions.
+-- The type whose order divides the partitions.
+CREATE FUNCTION @home@._snowid_range_type_of(relation regclass) RETURNS regtype STABLE
+RETURN (
+  SELECT opcintype
+    FROM pg_partitioned_table
+    JOIN pg_opclass AS opclass ON opclass.oid = partclass[0]
+   WHERE partrelid = relation
+);
+
 CREATE FUNCTION @home@._snowid_range_condition(relation regclass, low text, high text)
 RETURNS text STABLE
-BEGIN ATOMIC
-  SELECT format('%1$I >= %2$L::%4$s AND %1$I < %3$L::%4$s', attname, low, high, opcintype::regtype)
-    FROM pg_partitioned_table
-    JOIN pg_attribute ON (attrelid, attnum) = (partrelid, partattrs[0])
-    JOIN pg_opclass AS opclass ON opclass.oid = partclass[0]
-   WHERE partrelid = relation;
-END;
+RETURN format('%1$I >= %2$L::%4$s AND %1$I < %3$L::%4$s', @home@._snowid_range_column_of(relation),
+              low, high, @home@._snowid_range_type_of(relation));
 
--- The foreign keys that refer to the rows of a partition or a partitioned table.
-CREATE FUNCTION @home@._snowid_foreign_keys_to(relation regclass) RETURNS SETOF oid STABLE
-BEGIN ATOMIC
-  SELECT oid
-    FROM pg_constraint
-   WHERE contype = 'f' AND conparentid = 0
-     AND confrelid::regclass IN (SELECT rel FROM @home@._snowid_family(relation)
-                                 UNION
-                                 SELECT relid FROM pg_partition_ancestors(relation));
+-- The start of a question that must see all rows of a partition with forced row security. Like all
+-- that a question changes, this is taken back.
+CREATE FUNCTION @home@._snowid_unforcing(relation regclass) RETURNS text STABLE
+RETURN CASE WHEN row_security_active(relation) AND @home@._snowid_caller_owns(relation) THEN
+  format('SET LOCAL lock_timeout = 400; ALTER TABLE %s NO FORCE ROW LEVEL SECURITY; ', relation)
 END;

@@ -1,7 +1,39 @@
 -- Makes the partitions that are missing. ATTACH needs only a weak lock on the table, where
 -- PARTITION OF needs the strongest.
 
-CREATE FUNCTION @home@._snowid_new_partition(relation regclass, period @home@._snowid_period)
+-- The index that stands for the table's replica identity has no name until its partition is there.
+CREATE FUNCTION @home@._snowid_identity_index_steps(relation regclass)
+RETURNS SETOF @home@._snowid_step STABLE
+BEGIN ATOMIC
+  SELECT @home@._snowid_change(format('ALTER TABLE %s REPLICA IDENTITY USING INDEX %I', relation,
+                                      (SELECT relname FROM pg_class WHERE oid = own.indexrelid)))
+    FROM pg_index AS own
+   WHERE indrelid = relation AND (
+           SELECT indisreplident
+             FROM pg_index
+            WHERE indexrelid = (SELECT inhparent FROM pg_inherits WHERE inhrelid = own.indexrelid));
+END;
+
+-- What a partition does not inherit, as statements with %1$s for its name. Row security with no
+-- policy shows no row to one who names the partition, whatever the table's policies become.
+CREATE FUNCTION @home@._snowid_partition_safeguards(relation regclass) RETURNS text STABLE
+BEGIN ATOMIC
+  SELECT @home@._snowid_script(
+           CASE (SELECT relreplident FROM pg_class WHERE oid = relation)
+             WHEN 'f' THEN 'ALTER TABLE %1$s REPLICA IDENTITY FULL'
+             WHEN 'n' THEN 'ALTER TABLE %1$s REPLICA IDENTITY NOTHING'
+             WHEN 'i' THEN 'SELECT %2$s._snowid_run(''identity_index''::text, %1$L::regclass)'
+           END,
+           CASE WHEN bool_or(relrowsecurity) THEN 'ALTER TABLE %1$s ENABLE ROW LEVEL SECURITY' END,
+           CASE WHEN bool_or(relrowsecurity AND relforcerowsecurity) THEN
+             'ALTER TABLE %1$s FORCE ROW LEVEL SECURITY'
+           END)
+    FROM pg_partition_ancestors(relation)
+    JOIN pg_class ON oid = relid;
+END;
+
+CREATE FUNCTION @home@._snowid_new_partition(
+  relation regclass, period @home@._snowid_period, safeguards text)
 RETURNS @home@._snowid_step STABLE
 RETURN @home@._snowid_compute(@home@._snowid_script(
   format('CREATE TABLE %s (LIKE %s INCLUDING DEFAULTS INCLUDING CONSTRAINTS INCLUDING GENERATED '
@@ -9,7 +41,8 @@ RETURN @home@._snowid_compute(@home@._snowid_script(
          @home@._snowid_access_method_of(relation), @home@._snowid_tablespace_of(relation)),
   format('ALTER TABLE %s OWNER TO %s', (period).name, @home@._snowid_owner_of(relation)),
   format('ALTER TABLE %s ATTACH PARTITION %s FOR VALUES FROM (%L) TO (%L)',
-         relation, (period).name, (period).low, (period).high)));
+         relation, (period).name, (period).low, (period).high),
+  format(safeguards, (period).name, @home@._snowid_home())));
 
 -- ATTACH checks the table's foreign keys, and simplifies the checks of the default partition.
 CREATE FUNCTION @home@._snowid_require_safe_attach(relation regclass) RETURNS void
@@ -29,34 +62,81 @@ BEGIN ATOMIC
     FROM (VALUES (ARRAY[@home@._snowid_owner_of(relation)::oid])) AS trusted (named_owners);
 END;
 
+-- With a default partition, a writer that had chosen it for a row would fail once that row belongs
+-- elsewhere. So the table is locked too, and with it the others that ATTACH needs.
+CREATE FUNCTION @home@._snowid_attach_locks(relation regclass) RETURNS @home@._snowid_lock[] STABLE
+RETURN @home@._snowid_lock_on(relation, 'ACCESS EXCLUSIVE', with_children => false) || ARRAY(
+  SELECT @home@._snowid_lock_on(rel, mode)
+    FROM (SELECT @home@._snowid_default_partition_of(relation),
+                 'ACCESS EXCLUSIVE'::@home@._snowid_lock_mode
+          UNION
+          SELECT CASE conrelid WHEN relation THEN confrelid ELSE conrelid END, 'SHARE ROW EXCLUSIVE'
+            FROM pg_constraint
+           WHERE contype = 'f' AND conparentid = 0 AND conrelid <> confrelid
+             AND relation IN (conrelid, confrelid)) AS wanted (rel, mode)
+   WHERE has_table_privilege(rel, 'UPDATE')
+   ORDER BY rel);
+
+-- `sample` is an array of bounds. The answer lists those after which the default partition has rows.
+CREATE FUNCTION @home@._snowid_early_rows_query(asked @home@._snowid_question) RETURNS text STABLE
+BEGIN ATOMIC
+  SELECT format('%sSELECT array_agg(DISTINCT width_bucket(%I::%s, %L::%3$s[])) FROM %5$s WHERE %s',
+                @home@._snowid_unforcing((asked).relation), @home@._snowid_range_column_of(parent),
+                @home@._snowid_range_type_of(parent), (asked).sample, (asked).relation,
+                @home@._snowid_range_condition(parent, (asked).low, (asked).high))
+    FROM CAST((asked).object AS regclass) AS parent;
+END;
+
+-- The missing periods that have no row in the default partition. Moving such a row would hide it
+-- from older snapshots. Periods with the same `run` have none between them either.
+CREATE FUNCTION @home@._snowid_free_periods(creation @home@._snowid_creation)
+RETURNS TABLE (period @home@._snowid_period, place integer, run bigint)
+BEGIN ATOMIC
+  WITH missing AS MATERIALIZED (
+    SELECT periods, (@home@._snowid_ask(
+             'early_rows', @home@._snowid_default_partition_of((creation).key.rel),
+             object => (creation).key.rel,
+             low => periods[1].low, high => periods[cardinality(periods)].high,
+             sample => ARRAY(SELECT low FROM unnest(periods))::text)).value::integer[] AS taken
+      FROM @home@._snowid_missing_periods(creation) AS periods
+     WHERE periods IS NOT NULL
+  )
+  SELECT periods[place], place, place - row_number() OVER (ORDER BY place)
+    FROM missing, generate_subscripts(periods, 1) AS place
+   WHERE array_position(taken, place) IS NULL;
+END;
+
 CREATE FUNCTION @home@._snowid_creation_steps(creation @home@._snowid_creation)
 RETURNS SETOF @home@._snowid_step SET jit = off
 BEGIN ATOMIC
   SELECT @home@._snowid_require_safe_attach((creation).key.rel);
 
-  WITH missing AS MATERIALIZED (
-    SELECT (creation).key.rel, @home@._snowid_missing_periods(creation) AS periods
-  ), moving AS MATERIALIZED (
-    SELECT rel, periods FROM missing WHERE @home@._snowid_has_rows_to_move(rel, periods)
+  WITH free AS MATERIALIZED (
+    SELECT * FROM @home@._snowid_free_periods(creation)
+  ), runs (low, high) AS (
+    SELECT (array_agg((period).low ORDER BY place))[1],
+           (array_agg((period).high ORDER BY place DESC))[1]
+      FROM free
+     GROUP BY run
   ), fence AS MATERIALIZED (
     -- Each ATTACH would scan the default partition, unless a check proves that it need not.
-    SELECT rest,
-           @home@._snowid_range_condition(rel, periods[1].low, periods[cardinality(periods)].high)
-             AS condition
-      FROM missing, @home@._snowid_default_partition_of(rel) AS rest
-     WHERE cardinality(periods) > 1 AND @home@._snowid_caller_owns(rest)
+    SELECT rest, string_agg(@home@._snowid_range_condition((creation).key.rel, low, high), ' OR ')
+                 AS condition
+      FROM runs, @home@._snowid_default_partition_of((creation).key.rel) AS rest
+     WHERE (SELECT count(*) FROM free) > 1 AND @home@._snowid_caller_owns(rest)
+     GROUP BY rest
   ), steps (phase, place, step) AS (
-    SELECT phase, 0, step FROM moving, @home@._snowid_move_steps(rel, periods)
-    UNION ALL
-    SELECT 3, 0, @home@._snowid_change(
+    SELECT 1, 0, @home@._snowid_change(
              format('ALTER TABLE %s ADD CONSTRAINT snowid_fence CHECK (NOT (%s))', rest, condition))
       FROM fence
     UNION ALL
-    SELECT 4, place, @home@._snowid_new_partition(rel, periods[place])
-      FROM missing, generate_subscripts(periods, 1) AS place
+    SELECT 2, place, @home@._snowid_new_partition(
+             (creation).key.rel, period,
+             (SELECT @home@._snowid_partition_safeguards((creation).key.rel)))
+      FROM free
     UNION ALL
-    SELECT 8, 0, @home@._snowid_change(format('ALTER TABLE %s DROP CONSTRAINT snowid_fence', rest))
+    SELECT 3, 0, @home@._snowid_change(format('ALTER TABLE %s DROP CONSTRAINT snowid_fence', rest))
       FROM fence
   )
-  SELECT step FROM steps ORDER BY phase, place, (step).statement COLLATE "C";
+  SELECT step FROM steps ORDER BY phase, place;
 END;

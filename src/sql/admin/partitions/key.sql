@@ -5,8 +5,8 @@ CREATE TYPE @home@._snowid_partition_key AS (
   name name,
   format text,
   layout @home@.snowflake_layout,
-  makes_uuidv7 boolean,  -- and no ULIDs, whose lowest of a time is lower
-  is_assumed boolean,    -- nothing shows what the key holds
+  holds_uuidv7 boolean,  -- as far as its defaults tell, and no ULIDs
+  is_assumed boolean,    -- no default and no argument says what the key holds
   why_timeless text      -- why its values hold no time, or none that we can read
 );
 
@@ -122,14 +122,15 @@ RETURNS @home@._snowid_partition_key SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
   SELECT relation, name, key_format,
          CASE key_format WHEN 'snowflake' THEN coalesce(agreed, 'default') END,
-         origins.makes_uuidv7, origins.has_no_default AND wanted_layout IS NULL,
+         key_format = 'uuidv7' AND origins.makes_uuidv7 IS NOT FALSE,
+         origins.has_no_default AND wanted_layout IS NULL,
          origins.why_timeless
     FROM @home@._snowid_partition_column(relation, wanted_layout) AS name,
          @home@._snowid_format_for((@home@.snowid_key_info(relation, name)).type) AS key_format,
          LATERAL (
            SELECT array_agg(label) FILTER (WHERE format = 'snowflake') AS labels,
                   array_agg(layout) FILTER (WHERE format = 'snowflake') AS layouts,
-                  bool_and(coalesce(format, kind) = 'uuidv7') IS TRUE AS makes_uuidv7,
+                  bool_and(coalesce(format, kind) = 'uuidv7') AS makes_uuidv7,
                   count(kind) = 0 AS has_no_default,
                   min(label || ' ' || @home@._snowid_why_timeless(
                         type, kind, format, wanted_layout IS NOT NULL) COLLATE "C") AS why_timeless
@@ -154,4 +155,22 @@ RETURN CASE (key).format
   WHEN 'snowflake' THEN (@home@.snowflake_decode(bound::bigint, (key).layout)).created_at
   WHEN 'ksuid' THEN @home@.ksuid_timestamp(bound::@home@.ksuid)
   ELSE @home@.ulid_timestamp(bound)
+END;
+
+-- The same for any bound, as a place among the times.
+CREATE FUNCTION @home@._snowid_moment_of(key @home@._snowid_partition_key, bound text)
+RETURNS timestamptz STABLE
+RETURN CASE
+  WHEN bound = 'MINVALUE' OR bound ^@ '-' THEN '-infinity'
+  WHEN bound = 'MAXVALUE' THEN 'infinity'
+  ELSE coalesce(@home@._snowid_time_of_bound(key, bound), 'infinity')
+END;
+
+-- A sequence may have made the Snowflakes below this. A small layout's own IDs stay below 2^40 for
+-- years, so there it is what an integer holds.
+CREATE FUNCTION @home@._snowid_counted_below(key @home@._snowid_partition_key) RETURNS bigint STABLE
+RETURN 1::bigint << CASE
+  WHEN @home@.snowflake_min(@home@._snowid_epoch_of((key).layout) + interval '168 h', (key).layout)
+       > 1::bigint << 40 THEN 40
+  ELSE 32
 END;

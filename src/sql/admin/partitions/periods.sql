@@ -42,15 +42,10 @@ BEGIN ATOMIC
 END;
 
 -- A long name loses its end, not its date, and gets a hash to tell it from its neighbours.
-CREATE FUNCTION @home@._snowid_partition_name(parent name, at timestamptz, step interval)
-RETURNS text STABLE
+CREATE FUNCTION @home@._snowid_partition_name(parent name, dated text) RETURNS text STABLE
 BEGIN ATOMIC
   SELECT left(parent, kept) || suffix
-    FROM to_char(at, CASE
-           WHEN @home@._snowid_unit_of(step) IN ('hour', 'minute') THEN '"_"YYYYMMDD"_"HH24MI'
-           ELSE '"_"YYYYMMDD'
-         END) AS dated,
-         concat(CASE WHEN octet_length(parent || dated) > 63 THEN
+    FROM concat(CASE WHEN octet_length(parent || dated) > 63 THEN
            '_' || left(encode(sha256(convert_to(parent, 'UTF8')), 'hex'), 6)
          END, dated) AS suffix,
          generate_series(length(parent), 1, -1) AS kept
@@ -59,30 +54,30 @@ BEGIN ATOMIC
    LIMIT 1;
 END;
 
--- Where the first period starts. Partitions of this step set the grid, so that a daily job can
--- extend weekly ones.
+-- Where the first period starts. The latest partition sets the grid, so that a daily job can extend
+-- weekly ones, also after a change of step.
 CREATE FUNCTION @home@._snowid_first_period(
   key @home@._snowid_partition_key, start_at timestamptz, step interval)
 RETURNS timestamptz STABLE
 BEGIN ATOMIC
-  WITH latest (at, high) AS (
-    SELECT @home@._snowid_time_of_bound(key, low), high
+  WITH latest (starts_at, ends_at) AS (
+    SELECT @home@._snowid_time_of_bound(key, low), @home@._snowid_time_of_bound(key, high)
       FROM @home@._snowid_id_ranges_of((key).rel)
-     ORDER BY 1 DESC NULLS LAST
+     ORDER BY 2 DESC NULLS LAST
      LIMIT 1
   )
   SELECT coalesce(
     (SELECT CASE
-              WHEN date_trunc('month', step) = '0' THEN date_bin(step, start_at, latest.at)
+              WHEN date_trunc('month', step) = '0' THEN date_bin(step, start_at, ends_at)
               ELSE (SELECT max(point)
-                      FROM (SELECT generate_series(latest.at, start_at, step)
+                      FROM (SELECT generate_series(ends_at, start_at, step)
                             UNION ALL
-                            SELECT generate_series(latest.at, start_at - step, -step)
+                            SELECT generate_series(ends_at, start_at - step, -step)
                            ) AS grid (point)
                      WHERE point <= start_at)
             END
        FROM latest
-      WHERE high = @home@._snowid_bound_at(key, latest.at + step)),
+      WHERE ends_at IN (starts_at + step, date_trunc(@home@._snowid_unit_of(step), ends_at))),
     date_trunc(@home@._snowid_unit_of(step), start_at));
 END;
 
@@ -99,9 +94,31 @@ BEGIN ATOMIC
    WHERE low <> high;
 END;
 
--- Those that have no partition yet, in order.
+-- The ranges that no partition but the default covers.
+CREATE FUNCTION @home@._snowid_gaps(key @home@._snowid_partition_key)
+RETURNS TABLE (low text, high text, starts_at timestamptz, ends_at timestamptz) STABLE
+BEGIN ATOMIC
+  WITH made (is_end, low, high) AS (
+    SELECT false, low, coalesce(high, 'MAXVALUE') FROM @home@._snowid_id_ranges_of((key).rel)
+    UNION ALL
+    SELECT true, NULL, NULL
+  ), spaces (low, high) AS (
+    SELECT lag(high, 1, 'MINVALUE') OVER (
+             ORDER BY is_end, CASE (key).format WHEN 'snowflake' THEN low::bigint END NULLS FIRST,
+                      low COLLATE "C" NULLS FIRST),
+           CASE WHEN is_end THEN 'MAXVALUE' ELSE coalesce(low, 'MINVALUE') END
+      FROM made
+  )
+  SELECT low, high, @home@._snowid_moment_of(key, low), @home@._snowid_moment_of(key, high)
+    FROM spaces
+   WHERE low <> high;
+END;
+
+-- What the gaps leave of each period, in order. A gap's own bound stands for all of its tick, so a
+-- new partition meets its neighbour however that one's bound was made.
 CREATE FUNCTION @home@._snowid_missing_periods(creation @home@._snowid_creation)
-RETURNS @home@._snowid_period[] SET search_path = pg_catalog, pg_temp SET timezone = 'UTC'
+RETURNS @home@._snowid_period[]
+SET search_path = pg_catalog, pg_temp SET timezone = 'UTC' SET jit = off
 BEGIN ATOMIC
   SELECT @home@._snowid_fail(
            '22008',
@@ -110,12 +127,38 @@ BEGIN ATOMIC
            'That period is outside the range of its format.')
    WHERE NOT EXISTS (SELECT FROM @home@._snowid_periods(creation));
 
+  WITH gaps AS MATERIALIZED (
+    SELECT *
+      FROM @home@._snowid_gaps((creation).key)
+     WHERE ends_at > (creation).start_at OR starts_at = (creation).start_at
+  ), pieces AS (
+    SELECT period.at, gap.starts_at,
+           to_char(greatest(at, starts_at), CASE
+             WHEN @home@._snowid_unit_of((creation).step) IN ('hour', 'minute')
+               OR starts_at > at AND starts_at <> date_trunc('day', starts_at)
+             THEN '"_"YYYYMMDD"_"HH24MI'
+             ELSE '"_"YYYYMMDD'
+           END) AS dated,
+           CASE WHEN starts_at >= at THEN gap.low ELSE period.low END AS low,
+           CASE WHEN ends_at <= at + (creation).step THEN gap.high ELSE period.high END AS high
+      FROM @home@._snowid_periods(creation) AS period
+      JOIN gaps AS gap ON starts_at < at + (creation).step AND (ends_at > at OR starts_at >= at)
+  ), named AS (
+    SELECT pieces.*, relnamespace::regnamespace AS schema, relname,
+           @home@._snowid_partition_name(relname, dated) AS name,
+           row_number() OVER (PARTITION BY dated ORDER BY at, starts_at) AS namesake
+      FROM pieces, pg_class
+     WHERE oid = (creation).key.rel AND low <> high
+  )
   SELECT array_agg((
-           format('%s.%I', relnamespace::regnamespace,
-                  @home@._snowid_partition_name(relname, at, (creation).step)),
-           low, high)::@home@._snowid_period ORDER BY at)
-    FROM @home@._snowid_periods(creation), pg_class
-   WHERE oid = (creation).key.rel
-     AND (low, high) NOT IN (SELECT coalesce(made.low, ''), coalesce(made.high, '')
-                               FROM @home@._snowid_id_ranges_of((creation).key.rel) AS made);
+           format('%s.%I', schema, CASE
+             WHEN namesake = 1 AND to_regclass(format('%s.%I', schema, name)) IS NULL THEN name
+             ELSE @home@._snowid_partition_name(relname, dated || '_x' || left(
+                    encode(sha256(convert_to(low || high, 'UTF8')), 'hex'), 6))
+           END),
+           low, high)::@home@._snowid_period
+           ORDER BY at, starts_at,
+                    CASE (creation).key.format WHEN 'snowflake' THEN low::bigint END,
+                    low COLLATE "C")
+    FROM named;
 END;
