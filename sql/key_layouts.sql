@@ -119,6 +119,10 @@ SELECT result_of(query), query
                     'SELECT (SELECT snowflake_timestamp(max(id))) FROM early',
                     'SELECT created_at FROM early_notes, snowflake_decode(known)']) AS query;
 SELECT error_of('SELECT snowflake_timestamp(plain) FROM early_notes');
+CREATE TABLE imported (id bigint PRIMARY KEY);
+INSERT INTO imported SELECT snowflake_generate('js53') FROM generate_series(1, 1000);
+ANALYZE imported;
+SELECT left(error_of('SELECT FROM imported WHERE snowflake_timestamp(id) > now()'), 5) AS not_hidden_by_the_index;
 CREATE TABLE stamped_js (id bigint DEFAULT snowflake_generate('js53'),
                          at timestamptz GENERATED ALWAYS AS (snowflake_timestamp(id)) STORED);
 SELECT left(error_of('INSERT INTO stamped_js DEFAULT VALUES'), 5) AS generated,

@@ -61,6 +61,8 @@ CALL snowid_create_partitions('ending', now() - interval '1 day', now() + interv
 TABLE warned;
 CALL snowid_create_partitions('ending', now(), now() + interval '2 days', '1 day');
 TABLE warned;
+CREATE TABLE ending_past PARTITION OF ending FOR VALUES FROM (MINVALUE) TO (ulid_min('2025-01-01')) PARTITION BY RANGE (id);
+TABLE warned;
 
 -- Foreign keys hold up retention only for a row that stays. Forced row security hides none from that check.
 CREATE SCHEMA forum AUTHORIZATION regress_snowid_owner;
@@ -70,9 +72,10 @@ CREATE TABLE forum.likes (post bigint REFERENCES forum.posts ON DELETE CASCADE) 
 ALTER TABLE forum.posts ADD CONSTRAINT replies FOREIGN KEY (reply_to) REFERENCES forum.posts ON DELETE CASCADE;
 COMMENT ON CONSTRAINT replies ON forum.posts IS 'kept';
 ALTER TABLE forum.posts ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
-CREATE POLICY anyone ON forum.posts USING (true);
+CREATE POLICY tenants ON forum.posts USING (current_setting('forum.open')::boolean);
 CALL snowid_create_partitions('forum.posts', '2026-01-01', '2026-06-01', '1 month');
 CALL snowid_create_partitions('forum.likes', '2026-01-01', '2026-06-01', '1 month');
+SET LOCAL forum.open = true;
 INSERT INTO forum.posts SELECT snowflake_min(format('2026-%s-05', month)::date), snowflake_min(format('2026-%s-05', parent)::date)
   FROM (VALUES (1, 2), (2, 1), (3, 3), (4, 3), (5, 5)) AS months (month, parent);
 INSERT INTO forum.likes SELECT id FROM forum.posts;

@@ -55,6 +55,7 @@ SELECT count(*) AS unchanged FROM parts WHERE parent = 'uuids';
 CREATE TABLE by_hand PARTITION OF uuids FOR VALUES FROM (uuidv7_min('2025-06-20 06:00')) TO (uuidv7_min('2025-07-01'));
 CREATE TABLE other_step PARTITION OF uuids FOR VALUES FROM (uuidv7_min('2025-06-10')) TO (uuidv7_min('2025-06-12 18:30'));
 CREATE TABLE uuids_20250701 ();
+CREATE TYPE uuids_20250501 AS ENUM ();
 CALL snowid_create_partitions('uuids', '2025-05-10', '2025-07-02', '1 month');
 SELECT relname, bounds FROM parts WHERE parent = 'uuids' ORDER BY bounds COLLATE "C";
 

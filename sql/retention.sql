@@ -101,6 +101,14 @@ SELECT partition FROM snowid_drop_partitions_plan('adopted', '2026-01-01');
 CALL snowid_drop_partitions('adopted', '2026-01-01');
 SELECT count(*) FROM adopted;
 
+-- So are those of a sequence that had gone past 2^40.
+CREATE TABLE far (id bigserial) PARTITION BY RANGE (id);
+CREATE TABLE far_counted PARTITION OF far FOR VALUES FROM (1400000000000) TO (2000000000000);
+CREATE TABLE far_rest PARTITION OF far DEFAULT;
+INSERT INTO far VALUES (setval('far_id_seq', 1500000000000));
+CALL snowid_adopt('far', 'id');
+CALL snowid_drop_partitions('far', '2026-01-01');
+
 -- Making partitions finds the layout in the same way.
 CREATE TABLE lines (id bigint REFERENCES js) PARTITION BY RANGE (id);
 SELECT error_of($$CALL snowid_create_partitions('lines', '2025-03-01', '2025-03-04', '1 day', 'default')$$);

@@ -1,4 +1,4 @@
-"""How the upkeep of partitions grows with their number, and with the rows of a default partition."""
+"""How the upkeep of partitions grows with their number, and with a default partition."""
 from measure import in_turn, milliseconds, ratio
 
 START = "timestamptz '2025-02-01'"
@@ -46,6 +46,11 @@ def partition_upkeep(session, report):
     for work, figure, above, below in (
         ("Making 500 partitions, time over 50", "making, ms", many, few),
         ("Dropping 500 partitions, time over 50", "dropping, ms", many, few),
-        ("Making ten times the partitions beside ten times the rows, time", "making, ms", large, small),
+        (
+            "Making ten times the partitions beside ten times the rows, time",
+            "making, ms",
+            large,
+            small,
+        ),
     ):
         report.target(work, ratio(results[figure], above, below), "x", at_most=12)

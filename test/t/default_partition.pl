@@ -31,7 +31,8 @@ for my $table (qw(events kinds united)) {
 }
 
 my $is_right =
-  $session->value("SELECT count(*) FROM events WHERE id = $highest AND (id > 9e18::bigint OR id IS NOT NULL)");
+  $session->value(
+    "SELECT count(*) FROM events WHERE id = $highest AND (id > 9e18::bigint OR id IS NOT NULL)");
 my $plan = $session->value(
     q{EXPLAIN (FORMAT YAML) SELECT FROM events WHERE snowflake_timestamp(id) > '2026-02-01'});
 is($plan =~ /rest/ ? 0 : 1,

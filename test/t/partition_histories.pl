@@ -35,7 +35,9 @@ sub wide {
         default => "${name}_generate()",
         id => "${name}_generate(%)",
         bound => "${name}_EDGE(%)",
-        $type ne 'uuid' ? () : (
+        $type ne 'uuid'
+        ? ()
+        : (
             before => 'uuid DEFAULT gen_random_uuid()',
             timeless => q{overlay(uuidv7_generate(%)::text PLACING '4' FROM 15)::uuid}
         )
@@ -73,7 +75,9 @@ sub begin_history {
     my $is_adopted = $key->{before} && chance(0.5);
     $key->{is_bare} = !$is_adopted && chance(0.25);
     my $column =
-      $is_adopted ? $key->{before} : $key->{type} . ($key->{is_bare} ? q{} : " DEFAULT $key->{default}");
+        $is_adopted
+      ? $key->{before}
+      : $key->{type} . ($key->{is_bare} ? q{} : " DEFAULT $key->{default}");
     $session->run(<<"SQL");
 DROP SCHEMA IF EXISTS history CASCADE; CREATE SCHEMA history; SET search_path = history, public;
 CREATE TABLE t (id $column, n serial) PARTITION BY RANGE (id);
@@ -81,10 +85,12 @@ CREATE TABLE truth (n integer, at timestamptz)
 SQL
     $session->run('CREATE TABLE rest PARTITION OF t DEFAULT') if chance(0.5);
     return if !$is_adopted;
-    $session->run('CREATE TABLE first PARTITION OF t FOR VALUES FROM (MINVALUE) TO (' . at($key->{bound}, 5) . ')')
+    $session->run('CREATE TABLE first PARTITION OF t FOR VALUES FROM (MINVALUE) TO ('
+          . at($key->{bound}, 5) . ')')
       if chance(0.8);
     ++$count{timeless} if insert(at($key->{timeless}, rand 8), 'NULL') eq 'no error';
-    return $session->run("CALL snowid_create_partitions('t', now(), now() + '1 hour', '1 year'$key->{layout})",
+    return $session->run(
+        "CALL snowid_create_partitions('t', now(), now() + '1 hour', '1 year'$key->{layout})",
         "CALL snowid_adopt('t', 'id'$key->{layout})");
 }
 
@@ -131,7 +137,9 @@ while (++$count{histories} <= ($ENV{HISTORIES} // 30)) {
     srand $seed * 1_000_003 + $count{histories};
     my $key = one_of(
         (map { snowflake($_) } qw(default default js53 twitter sonyflake sanic7)),
-        (wide('uuid', 'uuidv7')) x 3, wide('ulid', 'ulid'), wide('ksuid', 'ksuid')
+        (wide('uuid', 'uuidv7')) x 3,
+        wide('ulid', 'ulid'),
+        wide('ksuid', 'ksuid')
     );
     begin_history($key);
     for (my $today = 0 ; $today < 40 ; $today += rand 7) {
@@ -139,7 +147,8 @@ while (++$count{histories} <= ($ENV{HISTORIES} // 30)) {
     }
 }
 
-is(join("\n", sort keys %faults), q{}, "no young or undated row goes and no insert fails, with seed $seed");
+is(join("\n", sort keys %faults),
+    q{}, "no young or undated row goes and no insert fails, with seed $seed");
 cmp_ok($count{gone}, '>', 100, 'while old rows do go');
 cmp_ok($count{timeless}, '>', 3, 'and some histories have rows with no time');
 

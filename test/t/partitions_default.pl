@@ -20,15 +20,19 @@ my $old_rows = q{logs WHERE id < snowflake_min('2025-04-01')};
 
 my $report = $server->session->run('BEGIN ISOLATION LEVEL REPEATABLE READ', 'SELECT 1');
 like(
-    $owner->run(q{CALL snowid_create_partitions('logs', '2025-03-20', '2025-03-23', '1 day')})->notices,
+    $owner->run(q{CALL snowid_create_partitions('logs', '2025-03-20', '2025-03-23', '1 day')})
+      ->notices,
     qr/^WARNING: .*logs_20250320 is not made.*\nHINT: .*\n$/,
     'a period with rows in the default partition is skipped'
 );
-is($owner->value(q{SELECT count(*) FROM pg_partition_tree('logs') WHERE isleaf}), 3, 'the others are made');
+is($owner->value(q{SELECT count(*) FROM pg_partition_tree('logs') WHERE isleaf}),
+    3, 'the others are made');
 is($report->value("SELECT count(*) FROM $old_rows"), 2880, 'and an older snapshot sees every row');
 $report->run('COMMIT', 'BEGIN', 'INSERT INTO logs DEFAULT VALUES');
 is(
-    $owner->error(q{SET LOCAL lock_timeout = '5s'; CALL snowid_create_partitions('logs', '2025-03-20', '2025-03-23', '1 day')}),
+    $owner->error(
+        q{SET LOCAL lock_timeout = '5s'; CALL snowid_create_partitions('logs', '2025-03-20', '2025-03-23', '1 day')}
+    ),
     'no error',
     'a call that can make nothing waits for no writer'
 );
@@ -52,7 +56,9 @@ REFERRER
 my $clients = q{SELECT count(*) = 6 FROM pg_stat_activity WHERE application_name = 'pgbench'};
 $owner->wait_for($clients);
 my %outcomes;
-$outcomes{ $owner->error("CALL snowid_create_partitions('logs', now(), now() + '$_ days', '1 day')") }++ for 1 .. 10;
+$outcomes{ $owner->error("CALL snowid_create_partitions('logs', now(), now() + '$_ days', '1 day')")
+  }++
+  for 1 .. 10;
 is_deeply(\%outcomes, { 'no error' => 10 }, 'calls end under traffic');
 my $count = $owner->value('SELECT count(*) FROM logs');
 $owner->wait_for("SELECT count(*) > $count + 10 FROM logs");

@@ -47,12 +47,17 @@ is($owner->value(q{SELECT to_regclass('saved')}),
     'saved', 'a drop with an old snapshot spares a table that was detached since');
 
 $owner->run(
-    q{CREATE TABLE earliest PARTITION OF logs FOR VALUES FROM (0) TO (snowflake_min('2025-02-01'))});
+    q{CREATE TABLE earliest PARTITION OF logs FOR VALUES FROM (0) TO (snowflake_min('2025-02-01'))}
+);
 $application->run('BEGIN', 'INSERT INTO logs VALUES (7)');
 $owner->begin(q{CALL snowid_drop_partitions('logs', '2025-03-01')});
 $server->session->wait_for(q{SELECT count(*) > 0 FROM pg_locks WHERE NOT granted});
 $application->run('COMMIT');
-like($owner->finish, qr/^55000 .*now holds the ID 7/, 'a counted ID that comes meanwhile stops a drop');
+like(
+    $owner->finish,
+    qr/^55000 .*now holds the ID 7/,
+    'a counted ID that comes meanwhile stops a drop'
+);
 $owner->run('DROP TABLE earliest');
 
 my $subscriber = Snowid::Server->create('subscriber');

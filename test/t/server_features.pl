@@ -76,8 +76,12 @@ SKIP: {
 CREATE TABLE links (bytewise text COLLATE "C" DEFAULT shortid_generate(), short varchar(11) COLLATE "und-x-icu" DEFAULT shortid_generate(),
                     ksuid text COLLATE "und-x-icu" DEFAULT ksuid_generate(), ulid text COLLATE "und-x-icu" DEFAULT ulid_generate())
 SQL
-    is($owner->value(q{SELECT string_agg(object, ' ') FROM snowid_check() WHERE problem ~ 'collation'}),
-        'public.links.ksuid public.links.short', 'the check names base 62 under a linguistic collation');
+    is(
+        $owner->value(
+            q{SELECT string_agg(object, ' ') FROM snowid_check() WHERE problem ~ 'collation'}),
+        'public.links.ksuid public.links.short',
+        'the check names base 62 under a linguistic collation'
+    );
 }
 
 done_testing;

@@ -1,6 +1,7 @@
 #include "pg/planner/key_conditions.h"
 
 #include "pg/planner/early_value.h"
+#include "pg/planner/layout_check.h"
 #include "pg/planner/lookup.h"
 #include "pg/planner/pruning_fault.h"
 #include "pg/planner/time_filter.h"
@@ -112,7 +113,10 @@ List* with_key_condition(Rewrite rewrite, List* conditions, int place) {
   };
   Node* condition = nth_node(conditions, place);
   if (const auto filter = match_time_filter(rewrite.root, condition)) {
-    return is_wanted(filter->column)
+    const Var* column = filter->column;
+    return is_wanted(column) &&
+                   !would_refuse_ids(filter->call, planner_rt_fetch(column->varno, rewrite.root),
+                                     column->varattno)
                ? list_concat_unique(conditions, key_conditions(rewrite, *filter))
                : conditions;
   }

@@ -5,6 +5,7 @@
 #include "pg/support/catalog.h"
 #include "pg/support/errors.h"
 #include "pg/support/folded_bounds.h"
+#include "pg/support/unnamed_layout.h"
 
 namespace snowid {
 namespace {
@@ -146,6 +147,21 @@ bool reads_default_layout(const PlannerInfo* root, const FuncExpr* call) {
     if (!layout || !layout->tells_time_as(kDefaultLayout)) return false;
   }
   return sources != NIL;
+}
+
+bool would_refuse_ids(const FuncExpr* call, const RangeTblEntry* table, AttrNumber column) {
+  if (has_known_layout(call) || !assumes_default_layout(call)) return false;
+  HeapTuple statistics = SearchSysCacheCopy3(STATRELATTINH, ObjectIdGetDatum(table->relid),
+                                             Int16GetDatum(column), BoolGetDatum(table->inh));
+  if (statistics == nullptr) return false;
+  for (const int kind : {STATISTIC_KIND_HISTOGRAM, STATISTIC_KIND_MCV}) {
+    AttStatsSlot slot;
+    if (get_attstatsslot(&slot, statistics, kind, InvalidOid, ATTSTATSSLOT_VALUES) &&
+        std::any_of(slot.values, slot.values + slot.nvalues,
+                    [](Datum id) { return needs_named_layout(DatumGetInt64(id)); }))
+      return true;
+  }
+  return false;
 }
 
 // The planner folds some expressions under another query's root, so we trust only the whole tree.

@@ -16,10 +16,12 @@ FuncExpr* with_known_layout(const FuncExpr* call) {
   return known;
 }
 
+bool has_known_layout(const FuncExpr* call) { return call->funcformat == kKnownLayout; }
+
 void require_known_layout(FunctionCallInfo fcinfo) {
   Node* call = fcinfo->flinfo != nullptr ? fcinfo->flinfo->fn_expr : nullptr;
   if (call == nullptr || !IsA(call, FuncExpr)) return;  // an estimate of ours
-  if (castNode(FuncExpr, call)->funcformat == kKnownLayout) return;
+  if (has_known_layout(castNode(FuncExpr, call))) return;
   // What a table stores must survive a restore, and go on working until the update has named it.
   if (!check_function_bodies || !OidIsValid(type_beside(fcinfo->flinfo->fn_oid, "publicid_secret")))
     return;

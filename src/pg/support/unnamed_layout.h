@@ -9,6 +9,8 @@ namespace snowid {
 // A copy of the call that takes every ID. It equals the original, and so matches the same indexes.
 FuncExpr* with_known_layout(const FuncExpr* call);
 
+bool has_known_layout(const FuncExpr* call);
+
 void require_known_layout(FunctionCallInfo fcinfo);
 
 // For a call whose arguments are an ID and perhaps its layout.

@@ -34,7 +34,7 @@ BEGIN
               WHERE (d.classid, d.objid, d.objsubid) = (s.classid, s.objid, s.objsubid)
                 AND refclassid = 'pg_class'::regclass)),
          string_agg(DISTINCT label, E'\n')
-           FILTER (WHERE proname = 'snowflake_timestamp' AND type <> 'table constraint')
+           FILTER (WHERE proname = 'snowflake_timestamp' OR pronargs = 1)
     INTO misreaders, holders
     FROM stored AS s;
 
@@ -45,10 +45,11 @@ BEGIN
       HINT = 'Make these again with the layout named, as in snowflake_timestamp(id, ''js53'').';
   ELSIF holders IS NOT NULL THEN
     RAISE WARNING USING
-      MESSAGE = 'snowflake_timestamp now gives NULL below 2^40, and these may hold its old answer',
+      MESSAGE = 'Snowflakes below 2^53 now read otherwise, and these may hold the old answer',
       DETAIL = holders,
-      HINT = 'Where a table has such IDs: REINDEX the index, REFRESH the view, SET the generated '
-             'column to DEFAULT, or move the rows to a default partition.';
+      HINT = 'Below 2^40 the time is NULL: REINDEX the index, REFRESH the view, SET the generated '
+             'column to DEFAULT, or move the rows to a default partition. If a table has IDs of 1 '
+             'to 25 January 2025, make the object again with the layout ''default'' named.';
   END IF;
 END
 $$;

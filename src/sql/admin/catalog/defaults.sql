@@ -37,7 +37,15 @@ END;
 -- The sequence that is OWNED BY a column, whether or not its default draws on it.
 CREATE FUNCTION @home@._snowid_owned_sequence(relation regclass, column_name name)
 RETURNS regclass STABLE
-RETURN pg_get_serial_sequence(relation::text, column_name);
+RETURN (
+  SELECT min(seqrelid)
+    FROM (SELECT classid, objid
+            FROM pg_depend
+           WHERE (refclassid, refobjid) = ('pg_class'::regclass, relation) AND deptype IN ('a', 'i')
+             AND refobjsubid = @home@._snowid_column_number(relation, column_name)
+          OFFSET 0) AS dep
+    JOIN pg_sequence ON (classid, objid) = ('pg_class'::regclass, seqrelid)
+);
 
 -- What a column's default, or else its domain's, is known to make. NULL if it has none.
 --   'snowid'       a generator of ours

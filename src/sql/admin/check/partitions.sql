@@ -67,6 +67,15 @@ BEGIN ATOMIC
            SELECT gap.starts_at - @home@._snowid_time_of_bound(key, low)
              FROM @home@._snowid_id_ranges_of((key).rel)
             WHERE high = gap.low))
+     -- A table that is itself one of these partitions answers only for its own range.
+     AND NOT EXISTS (
+           SELECT FROM pg_inherits, @home@._snowid_id_ranges_of(inhparent) AS own
+            WHERE (inhrelid, own.partition) = ((key).rel, (key).rel)
+              AND CASE WHEN @home@._snowid_range_column_of(inhparent) = (key).name THEN
+                    NOT greatest(gap.starts_at, now()) <@ tstzrange(
+                          @home@._snowid_moment_of(key, coalesce(own.low, 'MINVALUE')),
+                          @home@._snowid_moment_of(key, coalesce(own.high, 'MAXVALUE')))
+                  END)
   UNION ALL
   SELECT 'warning', (key).rel::text,
          format('Its row security does not cover %s of its partitions, such as %s.',

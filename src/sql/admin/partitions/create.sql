@@ -14,7 +14,7 @@ BEGIN ATOMIC
             WHERE indexrelid = (SELECT inhparent FROM pg_inherits WHERE inhrelid = own.indexrelid));
 END;
 
--- What a partition does not inherit, as statements with %1$s for its name. Row security with no
+-- What a partition does not inherit, with %1$s for its name and %2$s for ours. Row security with no
 -- policy shows no row to one who names the partition, whatever the table's policies become.
 CREATE FUNCTION @home@._snowid_partition_safeguards(relation regclass) RETURNS text STABLE
 BEGIN ATOMIC
@@ -32,17 +32,26 @@ BEGIN ATOMIC
     JOIN pg_class ON oid = relid;
 END;
 
+-- ATTACH checks a foreign key with a query, which runs the forced policies of the table that it
+-- names. Those may need a setting that a nightly job lacks, so there it is PARTITION OF after all.
 CREATE FUNCTION @home@._snowid_new_partition(
   relation regclass, period @home@._snowid_period, safeguards text)
 RETURNS @home@._snowid_step STABLE
-RETURN @home@._snowid_compute(@home@._snowid_script(
-  format('CREATE TABLE %s (LIKE %s INCLUDING DEFAULTS INCLUDING CONSTRAINTS INCLUDING GENERATED '
-         'INCLUDING STORAGE INCLUDING COMPRESSION)%s%s', (period).name, relation,
-         @home@._snowid_access_method_of(relation), @home@._snowid_tablespace_of(relation)),
-  format('ALTER TABLE %s OWNER TO %s', (period).name, @home@._snowid_owner_of(relation)),
-  format('ALTER TABLE %s ATTACH PARTITION %s FOR VALUES FROM (%L) TO (%L)',
-         relation, (period).name, (period).low, (period).high),
-  format(safeguards, (period).name, @home@._snowid_home())));
+RETURN @home@._snowid_compute(format(
+  @home@._snowid_script(
+    CASE
+      WHEN EXISTS (SELECT FROM pg_constraint
+                    WHERE conrelid = relation AND contype = 'f' AND row_security_active(confrelid)
+                      AND @home@._snowid_caller_owns(confrelid))
+      THEN 'CREATE TABLE %1$s PARTITION OF %3$s FOR VALUES FROM (%4$L) TO (%5$L)'
+      ELSE 'CREATE TABLE %1$s (LIKE %3$s INCLUDING DEFAULTS INCLUDING CONSTRAINTS '
+           'INCLUDING GENERATED INCLUDING STORAGE INCLUDING COMPRESSION)%6$s%7$s; '
+           'ALTER TABLE %3$s ATTACH PARTITION %1$s FOR VALUES FROM (%4$L) TO (%5$L)'
+    END,
+    'ALTER TABLE %1$s OWNER TO %8$s', safeguards),
+  (period).name, @home@._snowid_home(), relation, (period).low, (period).high,
+  @home@._snowid_access_method_of(relation), @home@._snowid_tablespace_of(relation),
+  @home@._snowid_owner_of(relation)));
 
 -- ATTACH checks the table's foreign keys, and simplifies the checks of the default partition.
 CREATE FUNCTION @home@._snowid_require_safe_attach(relation regclass) RETURNS void
@@ -77,7 +86,7 @@ RETURN @home@._snowid_lock_on(relation, 'ACCESS EXCLUSIVE', with_children => fal
    WHERE has_table_privilege(rel, 'UPDATE')
    ORDER BY rel);
 
--- `sample` is an array of bounds. The answer lists those after which the default partition has rows.
+-- `sample` has the periods' lower bounds. The answer lists those with rows in the default.
 CREATE FUNCTION @home@._snowid_early_rows_query(asked @home@._snowid_question) RETURNS text STABLE
 BEGIN ATOMIC
   SELECT format('%sSELECT array_agg(DISTINCT width_bucket(%I::%s, %L::%3$s[])) FROM %5$s WHERE %s',

@@ -82,12 +82,14 @@ BEGIN ATOMIC
              format('SELECT %1$s._snowid_require_dated(%2$L::%1$s._snowid_partition_key, '
                     '%3$L::regclass)', @home@._snowid_home(), (removal).key, partition)))
       FROM doomed
-     WHERE @home@._snowid_may_hold_counted((removal).key, low)
+     WHERE @home@._snowid_may_hold_counted(
+             low, (SELECT @home@._snowid_counted_below((removal).key)))
     UNION ALL
     SELECT 3, 0, @home@._snowid_change(format('ALTER TABLE %s NO FORCE ROW LEVEL SECURITY', rel))
       FROM forced
     UNION ALL
-    SELECT 3, 0, @home@._snowid_change(@home@._snowid_dropping('pg_constraint'::regclass, foreign_key))
+    SELECT 3, 0, @home@._snowid_change(
+             @home@._snowid_dropping('pg_constraint'::regclass, foreign_key))
       FROM referrers
      WHERE is_own
     UNION ALL
@@ -114,7 +116,14 @@ BEGIN ATOMIC
              format('ALTER TABLE IF EXISTS %s FORCE ROW LEVEL SECURITY', rel))
       FROM forced
     UNION ALL
-    SELECT 9, 0, @home@._snowid_notice(
+    -- Or its owner would archive it as an empty table.
+    SELECT 9, 0, @home@._snowid_change(
+             format('ALTER TABLE %s NO FORCE ROW LEVEL SECURITY', partition))
+      FROM doomed
+     WHERE (removal).detach AND (SELECT relforcerowsecurity FROM pg_class WHERE oid = partition)
+       AND NOT EXISTS (SELECT FROM pg_policy WHERE polrelid = partition)
+    UNION ALL
+    SELECT 10, 0, @home@._snowid_notice(
              CASE WHEN (removal).detach THEN 'detached ' ELSE 'dropped ' END
              || string_agg(partition::text, ', ' ORDER BY place))
       FROM doomed

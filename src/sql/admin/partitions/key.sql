@@ -167,10 +167,16 @@ RETURN CASE
 END;
 
 -- A sequence may have made the Snowflakes below this. A small layout's own IDs stay below 2^40 for
--- years, so there it is what an integer holds.
-CREATE FUNCTION @home@._snowid_counted_below(key @home@._snowid_partition_key) RETURNS bigint STABLE
-RETURN 1::bigint << CASE
-  WHEN @home@.snowflake_min(@home@._snowid_epoch_of((key).layout) + interval '168 h', (key).layout)
-       > 1::bigint << 40 THEN 40
-  ELSE 32
+-- years, so there it is what an integer holds. The key's old sequence may have gone further.
+CREATE FUNCTION @home@._snowid_counted_below(key @home@._snowid_partition_key) RETURNS bigint
+BEGIN ATOMIC
+  SELECT greatest(
+           1::bigint << CASE WHEN after_a_week > 1::bigint << 40 THEN 40 ELSE 32 END,
+           CASE WHEN @home@._snowid_sequence_of((key).rel, (key).name) IS NULL THEN
+             (@home@._snowid_ask('last_value', @home@._snowid_owned_sequence((key).rel, (key).name))
+             ).value::bigint + 1
+           END)
+    FROM @home@.snowflake_min(@home@._snowid_epoch_of((key).layout) + interval '168 h',
+                              (key).layout) AS after_a_week
+   WHERE (key).format = 'snowflake';
 END;

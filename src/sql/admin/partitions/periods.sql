@@ -152,7 +152,8 @@ BEGIN ATOMIC
   )
   SELECT array_agg((
            format('%s.%I', schema, CASE
-             WHEN namesake = 1 AND to_regclass(format('%s.%I', schema, name)) IS NULL THEN name
+             WHEN namesake = 1 AND to_regclass(format('%s.%I', schema, name)) IS NULL
+              AND to_regtype(format('%s.%I', schema, name)) IS NULL THEN name
              ELSE @home@._snowid_partition_name(relname, dated || '_x' || left(
                     encode(sha256(convert_to(low || high, 'UTF8')), 'hex'), 6))
            END),

@@ -93,15 +93,14 @@ BEGIN ATOMIC
            END || ' and has no time',
            'could not be searched for IDs with no time: ' || error)
     FROM @home@._snowid_ask(
-           'undated_row', relation, ARRAY[(key).name],
-           id => CASE (key).format WHEN 'snowflake' THEN @home@._snowid_counted_below(key) END);
+           'undated_row', relation, ARRAY[(key).name], id => @home@._snowid_counted_below(key));
 END;
 
-CREATE FUNCTION @home@._snowid_may_hold_counted(key @home@._snowid_partition_key, low text)
-RETURNS boolean STABLE
-RETURN CASE (key).format
-  WHEN 'snowflake' THEN low IS NULL OR low::bigint < @home@._snowid_counted_below(key)
-  ELSE false
+CREATE FUNCTION @home@._snowid_may_hold_counted(low text, counted_below bigint)
+RETURNS boolean IMMUTABLE
+RETURN CASE
+  WHEN counted_below IS NULL THEN false
+  ELSE low IS NULL OR low::bigint < counted_below
 END;
 
 -- Warns of each partition that it keeps. With no default, the rows are all that could settle what a
@@ -112,7 +111,8 @@ SET search_path = pg_catalog, pg_temp SET jit = off
 BEGIN ATOMIC
   WITH looked_at AS MATERIALIZED (
     SELECT key, partition, low, ends_at,
-           CASE WHEN (key).holds_uuidv7 OR @home@._snowid_may_hold_counted(key, low) THEN
+           CASE WHEN (key).holds_uuidv7 OR @home@._snowid_may_hold_counted(
+                  low, (SELECT @home@._snowid_counted_below((retention).key))) THEN
              @home@._snowid_why_undated(key, partition)
            END AS why_kept
       FROM unnest(ARRAY[retention]), @home@._snowid_old_ranges(retention)
