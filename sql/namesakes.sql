@@ -13,13 +13,14 @@ DECLARE
 BEGIN
   FOR command IN
     SELECT DISTINCT format(
-             'CREATE %s public.%I(%s) %s BEGIN ATOMIC SELECT nextval(''n.captured'')::text; END',
+             'CREATE %s public.%I(%s) %s BEGIN ATOMIC SELECT nextval(''n.captured'')::%s; END',
              CASE prokind WHEN 'p' THEN 'PROCEDURE' ELSE 'FUNCTION' END, proname,
              (SELECT string_agg(concat_ws(' ', quote_ident(nullif(proargnames[place], '')),
                                           CASE WHEN changed IN (0, place) THEN 'text' ELSE proargtypes[place - 1]::regtype END), ', ')
                 FROM generate_series(1, taken) AS place),
-             CASE prokind WHEN 'f' THEN 'RETURNS text' END)
-      FROM pg_proc, generate_series(greatest(pronargs - pronargdefaults, 1), pronargs) AS taken, generate_series(0, taken) AS changed
+             CASE prokind WHEN 'f' THEN 'RETURNS ' || result END, 'integer::' || result)
+      FROM pg_proc, concat(CASE prorettype WHEN 'boolean'::regtype THEN 'boolean' ELSE 'text' END) AS result,
+           generate_series(greatest(pronargs - pronargdefaults, 1), pronargs) AS taken, generate_series(0, taken) AS changed
      WHERE pronamespace = 'public'::regnamespace AND prokind IN ('f', 'p') AND proname ~ 'snow|_generate'
        AND EXISTS (SELECT FROM generate_series(1, taken) AS place
                     WHERE changed IN (0, place) AND proargtypes[place - 1] <> 'text'::regtype)
@@ -67,6 +68,9 @@ SELECT pg_typeof(orders.id), pg_typeof(tokens.id) FROM n.orders, n.tokens;
 
 CREATE TABLE n.logs (id bigint DEFAULT snowflake_generate()) PARTITION BY RANGE (id);
 CREATE TABLE n.rest PARTITION OF n.logs DEFAULT;
+CREATE TABLE n.first PARTITION OF n.logs FOR VALUES FROM (0) TO (snowflake_min(timestamptz '2025-02-01'));
+ALTER TABLE n.logs ADD PRIMARY KEY (id);
+ALTER TABLE n.logs REPLICA IDENTITY USING INDEX logs_pkey;
 INSERT INTO n.logs DEFAULT VALUES;
 CALL snowid_create_partitions('n.logs'::regclass, now() - interval '3 days', now(), interval '1 day');
 CALL snowid_drop_partitions('n.logs'::regclass, now() - interval '1 day');
