@@ -35,7 +35,6 @@ REGRESS = $(basename $(notdir $(call from_source,sql/*.sql)))
 REGRESS_OPTS = --inputdir=$(SOURCE) --load-extension=snowid --encoding=UTF8
 TAP_TESTS = 1
 PROVE_TESTS = test/t/*.pl
-PROVE_FLAGS = -I test/lib --directives
 TAP_HELPERS = movable_clock.so check_history snowid-portable.sql snowid-tle.sql
 EXTRA_CLEAN = build $(TAP_HELPERS)
 .DELETE_ON_ERROR:
@@ -51,6 +50,7 @@ ifeq ($(wildcard $(PGXS)),)
 $(error PostgreSQL's server headers are missing: install postgresql-server-dev-NN, or set PG_CONFIG)
 endif
 include $(PGXS)
+PROVE_FLAGS = -I test/lib --directives # here, since PGXS empties it
 
 # Or each new connection would search all the server's libraries for our own functions.
 ifeq ($(PORTNAME),linux)
