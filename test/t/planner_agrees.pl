@@ -165,7 +165,16 @@ is($count{faults}, 0, "$count{queries} queries on $count{schemas} schemas agree,
 cmp_ok($count{with_rows} / $count{queries}, '>', 0.6, 'most of them give rows');
 cmp_ok($count{errors}, '>', 0, 'and some an error');
 my %share = map { $_ => ($rewritten{$_} // 0) / $explained{$_} } keys %explained;
-cmp_ok($share{all}, '>', 0.4, 'the rewrites change many plans');
+
+# A server with the pruning fault gets no bound on a table that has a default partition.
+my $prunes_rightly = $server->session->run(<<'SQL')->value('TABLE probed');
+CREATE TABLE probe (id bigint) PARTITION BY RANGE (id);
+CREATE TABLE probe_high PARTITION OF probe FOR VALUES FROM (10) TO (MAXVALUE);
+CREATE TABLE probe_rest PARTITION OF probe DEFAULT;
+INSERT INTO probe VALUES (1);
+CREATE VIEW probed AS SELECT count(*) FROM probe WHERE id < 5 AND (id > 100 OR id IS NOT NULL)
+SQL
+cmp_ok($share{all}, '>', $prunes_rightly ? 0.5 : 0.4, 'the rewrites change many plans');
 cmp_ok($share{$_} // 0, '>', 0.15, "and a good share for $_") for Snowid::RandomQuery::names();
 is(join(', ', grep { !$planned{$_} } @PLAN_PARTS), q{},
     'the changed plans have parts of each kind');
