@@ -1,6 +1,5 @@
 """Changing a key's type under writes."""
 import os
-import re
 import subprocess
 import tempfile
 import threading
@@ -20,11 +19,13 @@ MILLION = 10_000 if os.environ.get("ROUNDS") else 1_000_000  # a trial run is sm
 def make_orders(session, rows, referrers):
     session.execute(
         f"""DROP SCHEMA IF EXISTS wide CASCADE; CREATE SCHEMA wide;
-            CREATE TABLE wide.orders (id serial, n integer DEFAULT 0, updated_at timestamptz);
+            CREATE TABLE wide.orders (id serial, n integer DEFAULT 0, updated_at timestamptz,
+                                      customer integer DEFAULT random() * 100000);
             CREATE TABLE wide.lines (id bigserial, order_id integer);
             INSERT INTO wide.orders SELECT FROM generate_series(1, {rows});
             INSERT INTO wide.lines (order_id) SELECT generate_series(1, {referrers});
             ALTER TABLE wide.orders ADD PRIMARY KEY (id);
+            CREATE INDEX ON wide.orders (customer);
             ALTER TABLE wide.lines ADD PRIMARY KEY (id),
                 ADD FOREIGN KEY (order_id) REFERENCES wide.orders;
             CREATE FUNCTION wide.touch() RETURNS trigger LANGUAGE plpgsql
@@ -57,12 +58,8 @@ def under_traffic(rows, statements):
         writer = threading.Thread(target=write)
         writer.start()
         time.sleep(0.5)
-        seconds, backfill_kb = 0.0, 0
-        for statement in statements:
-            seconds += milliseconds(backend, statement) / 1000
-            if "backfill" in statement:
-                status = backend.execute("SELECT pg_read_file('/proc/self/status')").fetchone()[0]
-                backfill_kb = int(re.search(r"RssAnon:\s+(\d+)", status)[1])
+        seconds = sum(milliseconds(backend, statement) for statement in statements) / 1000
+        size = backend.execute("SELECT pg_total_relation_size('wide.orders')").fetchone()[0]
         done.set()
         writer.join()
         assert finished, "a transaction of the application failed"
@@ -70,7 +67,7 @@ def under_traffic(rows, statements):
     return {
         "seconds": seconds,
         "longest stall, ms": stall_us / 1000,
-        "MB after the backfill": backfill_kb / 1024,
+        "MB at the end": size / 2**20,
     }
 
 
@@ -89,7 +86,6 @@ def widening(session, report):
         return under_traffic(rows, steps_of(session, "snowid_widen_plan('wide.orders')"))
 
     runs = {
-        "online, 500,000 rows and as many referrers": online(MILLION // 2, MILLION // 2),
         "online, 1 million rows": online(MILLION, MILLION // 10),
         "online, 10 million rows": online(10 * MILLION, MILLION),
     }
@@ -102,7 +98,7 @@ def widening(session, report):
     runs["`ALTER COLUMN TYPE`, 10 million rows"] = under_traffic(10 * MILLION, rewrite)
     session.execute("DROP SCHEMA wide CASCADE")
 
-    both, small, large, blocking = runs.values()
+    small, large, blocking = runs.values()
     report.figures("Widening a key under writes", by_figure(runs))
     report.target(
         "Widening 10 million rows, longest stall",
@@ -111,16 +107,13 @@ def widening(session, report):
         at_most=0.5,
         headline=True,
     )
-    slower = large["seconds"] / blocking["seconds"]
-    report.target("Widening 10 million rows, time over `ALTER COLUMN TYPE`", slower, "x", at_most=3)
-    report.target("Widening 500,000 rows and as many referrers", both["seconds"], " s", at_most=30)
-    for figure, work, most in ("seconds", "time", 12), ("MB after the backfill", "memory", 1.2):
-        report.target(
-            f"Widening, {work} for 10 million rows over 1 million",
-            large[figure] / small[figure],
-            "x",
-            at_most=most,
-        )
+    for title, figure, base, most in (
+        ("time over `ALTER COLUMN TYPE`", "seconds", blocking, 2),
+        ("size over `ALTER COLUMN TYPE`", "MB at the end", blocking, 1.1),
+        ("time over 1 million", "seconds", small, 12),
+    ):
+        ratio = large[figure] / base[figure]
+        report.target(f"Widening 10 million rows, {title}", ratio, "x", at_most=most)
 
 
 def conversion(session, report):
@@ -136,10 +129,8 @@ def conversion(session, report):
             ALTER TABLE people ADD PRIMARY KEY (id)"""
     )
     runs = {"`char(26)`": sizes()}
-    for statement in steps_of(session, "snowid_convert_plan('people', 'ulid')"):
+    for statement in steps_of(session, "snowid_convert_plan('people', 'ulid', respell => true)"):
         session.execute(statement)
-    runs["`ulid`, right after the swap"] = sizes()
-    session.execute("VACUUM FULL people")
-    runs["`ulid`, once the table is rewritten"] = sizes()
+    runs["`ulid`"] = sizes()
     session.execute("DROP TABLE people")
     report.figures("Converting a million keys of text", by_figure(runs))

@@ -34,7 +34,9 @@ void copy_rows(Relation source, Relation view) {
           converted(old_row->tts_values[i], TupleDescAttr(RelationGetDescr(source), i),
                     TupleDescAttr(RelationGetDescr(view), i));
     }
-    simple_table_tuple_insert(view, ExecStoreVirtualTuple(new_row));
+    // Frozen, as REFRESH writes them, so that an older snapshot does not find the view empty.
+    table_tuple_insert(view, ExecStoreVirtualTuple(new_row), GetCurrentCommandId(true),
+                       TABLE_INSERT_FROZEN, nullptr);
     MemoryContextSwitchTo(outer);
     MemoryContextReset(per_row);
   }

@@ -4,19 +4,16 @@
 \i admin/catalog/messages.sql
 \i admin/catalog/roles.sql
 \i admin/catalog/columns.sql
-\i admin/catalog/conversions.sql
 \i admin/catalog/defaults.sql
 \i admin/catalog/keys.sql
+\i admin/catalog/candidates.sql
 \i admin/catalog/partitions.sql
-\i admin/catalog/replication.sql
 \i admin/catalog/grants.sql
 \i admin/catalog/properties.sql
 \i admin/catalog/indexes.sql
-\i admin/catalog/triggers.sql
 \i admin/catalog/definitions.sql
 \i admin/catalog/dependents.sql
 \i admin/catalog/foreign_code.sql
-\i admin/catalog/snapshots.sql
 \i admin/catalog/ask.sql
 \i admin/catalog/rehearsal.sql
 \i admin/catalog/steps.sql
@@ -29,6 +26,7 @@
 \i admin/catalog/finding.sql
 
 -- What is too narrow for a 64-bit key.
+\i admin/hazards/trials.sql
 \i admin/hazards/names.sql
 \i admin/hazards/bodies.sql
 \i admin/hazards/body_checks.sql
@@ -40,9 +38,7 @@
 \i admin/hazards/survey.sql
 
 -- No command calls another, but the check gathers the findings of all.
-\i admin/adopt/candidates.sql
 \i admin/adopt/keys.sql
-\i admin/adopt/trials.sql
 \i admin/adopt/rejections.sql
 \i admin/adopt/blockers.sql
 \i admin/adopt/changes.sql
@@ -50,19 +46,22 @@
 \i admin/adopt/report.sql
 \i admin/adopt/commands.sql
 
-\i admin/retype/shadows.sql
-\i admin/retype/stored_ids.sql
-\i admin/retype/renamed_index.sql
+\i admin/retype/conversions.sql
 \i admin/retype/job.sql
-\i admin/retype/twins.sql
+\i admin/retype/copies.sql
+\i admin/retype/rows.sql
+\i admin/retype/trigger.sql
+\i admin/retype/validate.sql
 \i admin/retype/sequences.sql
+\i admin/retype/stored_ids.sql
 \i admin/retype/calls.sql
 \i admin/retype/obstacles.sql
-\i admin/retype/shadowing.sql
-\i admin/retype/plan.sql
+\i admin/retype/prepare.sql
+\i admin/retype/fill.sql
+\i admin/retype/snapshots.sql
+\i admin/retype/catch_up.sql
 \i admin/retype/swap.sql
-\i admin/retype/finish.sql
-\i admin/retype/backfill.sql
+\i admin/retype/plan.sql
 \i admin/retype/findings.sql
 \i admin/retype/commands.sql
 

@@ -61,6 +61,12 @@ sub value {
     return join q{ }, map { $_ // 'NULL' } $self->{handle}->selectrow_array($query);
 }
 
+# The statements of a plan, in order.
+sub steps_of {
+    my ($self, $plan) = @_;
+    return @{ $self->{handle}->selectcol_arrayref("SELECT statement FROM $plan ORDER BY step") };
+}
+
 sub wait_for {
     my ($self, $query) = @_;
     return wait_until(sub { $self->value($query) eq '1' });
@@ -87,6 +93,7 @@ sub begin {
 
 sub finish {
     my ($self) = @_;
+    local $SIG{__WARN__} = sub { push @{ $self->{notices} }, @_ };
     return $self->_outcome(sub { $self->{handle}->pg_result });
 }
 

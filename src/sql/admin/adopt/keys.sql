@@ -119,19 +119,10 @@ CREATE FUNCTION @home@._snowid_schema_adoption(
 RETURNS @home@._snowid_adoption
 SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off
 BEGIN ATOMIC
-  -- To pass over such an entry would adopt the very table that was meant to stay.
-  SELECT @home@._snowid_fail(
-           '22023', format('cannot exclude %s', coalesce(rel::text, 'NULL')),
-           format('It is no table of schema %s, or it is a partition.', left(schema, 100)))
-    FROM unnest(excluded) AS rel
-   WHERE NOT EXISTS (SELECT FROM pg_class
-                      WHERE oid = rel AND relkind IN ('r', 'p') AND NOT relispartition
-                        AND relnamespace = @home@._snowid_schema_named(schema));
-
   SELECT 'schema ' || schema, coalesce(array_agg(col ORDER BY rel::text COLLATE "C", name), '{}'),
          layout, keep_lastval, allow_rewrite
-    FROM @home@._snowid_schema_keys(schema) AS col
-   WHERE (rel = ANY (excluded)) IS NOT TRUE AND @home@._snowid_why_left_alone(col) IS NULL;
+    FROM @home@._snowid_schema_keys(schema, excluded) AS col
+   WHERE @home@._snowid_why_left_alone(col) IS NULL;
 END;
 
 -- The columns, other than those of `keys`, whose defaults draw on a sequence.

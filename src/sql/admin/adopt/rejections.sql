@@ -1,24 +1,5 @@
 -- What would refuse a row once its key is a Snowflake.
 
--- Whether an expression fails, or is false in every sample, because of the ID. If it reads other
--- columns too, only samples count in which it holds for the ID 1.
-CREATE FUNCTION @home@._snowid_try_id(
-  relation regclass, holders name[], object oid, reads_others boolean, id bigint,
-  OUT rejects boolean, OUT why_untried text)
-BEGIN ATOMIC
-  SELECT (bool_or(left(big.state, 2) IN ('22', '23', 'P0')) FILTER (WHERE counts)
-          OR bool_and(big.value = 'false') FILTER (WHERE counts)) IS TRUE,
-         min(big.error) FILTER (WHERE big.state = '42501' AND sample = 'emptiest')
-    FROM unnest('{emptiest, ones, stored}'::text[]) AS sample,
-         @home@._snowid_ask(
-           'trial', CASE WHEN reads_others OR sample = 'emptiest' THEN relation END,
-           holders, object, id => id, sample => sample) AS big,
-         @home@._snowid_ask(
-           'trial', CASE WHEN reads_others THEN relation END,
-           holders, object, id => 1, sample => sample) AS small,
-         LATERAL (SELECT small.value = 'true' OR NOT reads_others) AS fair (counts);
-END;
-
 -- Where the ID is a later part of a range's key, as in (tenant, id): the partitions that end at an
 -- ID below `id`, while no other takes `id` for the same tenant.
 CREATE FUNCTION @home@._snowid_outgrown_partitions(relation regclass, holders name[], id bigint)

@@ -72,7 +72,7 @@ BEGIN ATOMIC
            'Make what it calls take bigint, or change or drop it.'
       FROM found,
            @home@._snowid_broken_by(
-             (narrow, 'bigint', false),
+             (narrow, 'bigint'),
              ARRAY(SELECT dependent FROM @home@._snowid_dependents(narrow) AS dependent))
   )
   SELECT *

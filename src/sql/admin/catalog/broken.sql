@@ -36,7 +36,7 @@ BEGIN ATOMIC
     FROM script,
          @home@._snowid_rehearse(tables, objects, change, path) AS errors,
          unnest(labels, errors, CASE WHEN array_remove(errors, NULL) <> '{}' THEN
-           @home@._snowid_rehearse(tables, objects, ('{}', NULL, false), path)
+           @home@._snowid_rehearse(tables, objects, ('{}', NULL), path)
          END) AS outcome (label, error, old_error)
    WHERE outcome.error IS NOT NULL AND old_error IS NULL;
 END;

@@ -16,6 +16,13 @@ RETURN (
 CREATE FUNCTION @home@._snowid_is_narrow(type regtype) RETURNS boolean IMMUTABLE
 RETURN type IN ('smallint'::regtype, 'integer'::regtype);
 
+CREATE FUNCTION @home@._snowid_is_text(type regtype) RETURNS boolean IMMUTABLE
+RETURN type IN ('text'::regtype, 'varchar'::regtype, 'bpchar'::regtype);
+
+-- An online change of type gives such names to its copies and logs, which hold no one's keys yet.
+CREATE FUNCTION @home@._snowid_is_work_name(name name) RETURNS boolean IMMUTABLE
+RETURN name ~ '^snowid_copy_[0-9]+(_log)?$';
+
 CREATE FUNCTION @home@._snowid_highest_of(type regtype) RETURNS bigint IMMUTABLE
 RETURN CASE type
   WHEN 'smallint'::regtype THEN 32767

@@ -88,6 +88,7 @@ BEGIN ATOMIC
       JOIN pg_attribute AS att ON att.attrelid = rel.oid
       JOIN pg_type AS typ ON typ.oid = att.atttypid
      WHERE rel.relkind IN ('r', 'p', 'f') AND NOT pg_is_other_temp_schema(rel.relnamespace)
+       AND NOT @home@._snowid_is_work_name(rel.relname)
        AND att.attnum > 0 AND NOT att.attisdropped AND att.attgenerated = ''
        AND (att.atthasdef OR att.attidentity <> '' OR typ.typdefaultbin IS NOT NULL)
   )

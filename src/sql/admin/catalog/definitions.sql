@@ -15,21 +15,16 @@ BEGIN ATOMIC
   SELECT CASE rel.relkind WHEN 'm' THEN 'materialized view' ELSE 'view' END,
          rel.oid::regclass, rel.relowner, rel.relnamespace,
          concat('CREATE ', @home@._snowid_object_name(rel.tableoid, rel.oid),
-                @home@._snowid_access_method_of(rel.oid),
-                ' WITH (' || nullif(concat_ws(', ',
-                  @home@._snowid_options(rel.reloptions),
-                  @home@._snowid_options(
-                    (SELECT reloptions FROM pg_class WHERE oid = rel.reltoastrelid), 'toast.')
-                ), '') || ')',
-                @home@._snowid_tablespace_of(rel.oid),
+                @home@._snowid_storage_of(rel.oid),
                 ' AS', rtrim(pg_get_viewdef(rel.oid), ';'),
                 CASE rel.relkind WHEN 'm' THEN ' WITH NO DATA' END),
          @home@._snowid_script(
            format('ALTER TABLE %s OWNER TO %s', rel.oid::regclass, rel.relowner::regrole),
            @home@._snowid_comments(rel.tableoid, rel.oid),
            @home@._snowid_rights(rel.relacl, rel.relowner, rel.oid::regclass::text, 'r'),
-           (SELECT string_agg(@home@._snowid_column_properties(rel.oid, attname), '; '
-                              ORDER BY attnum)
+           (SELECT string_agg(@home@._snowid_script(
+                     @home@._snowid_column_clauses(rel.oid, attname),
+                     @home@._snowid_column_properties(rel.oid, attname)), '; ' ORDER BY attnum)
               FROM pg_attribute
              WHERE attrelid = rel.oid AND attnum > 0))
     FROM pg_class AS rel
@@ -40,8 +35,7 @@ CREATE FUNCTION @home@._snowid_define_index(object oid)
 RETURNS SETOF @home@._snowid_definition STABLE
 BEGIN ATOMIC
   SELECT 'index', indrelid::regclass, rel.relowner, NULL::oid,
-         @home@._snowid_index_head(object, quote_ident(rel.relname), indrelid::regclass::text)
-           || @home@._snowid_index_body(object, object),
+         @home@._snowid_index_definition(object, rel.relname, indrelid::regclass::text),
          @home@._snowid_index_properties(object)
     FROM pg_index
     JOIN pg_class AS rel ON rel.oid = indexrelid
@@ -61,6 +55,14 @@ BEGIN ATOMIC
          @home@._snowid_comments(tableoid, object)
     FROM pg_constraint
    WHERE oid = object AND conrelid <> 0;
+END;
+
+CREATE FUNCTION @home@._snowid_firing(mode "char") RETURNS text IMMUTABLE
+RETURN CASE mode
+  WHEN 'D' THEN 'DISABLE'
+  WHEN 'A' THEN 'ENABLE ALWAYS'
+  WHEN 'R' THEN 'ENABLE REPLICA'
+  ELSE 'ENABLE'
 END;
 
 -- Its copies on partitions come back with it, but each may have been set apart.

@@ -1,4 +1,4 @@
--- What depends on columns that are to become bigint. Adoption and online widening share this.
+-- What depends on columns whose type changes. A column with no name stands for its whole table.
 
 CREATE TYPE @home@._snowid_dependent AS (
   class oid,
@@ -42,7 +42,11 @@ CREATE FUNCTION @home@._snowid_users_of(used_class oid, used oid, column_number 
 RETURNS TABLE (class oid, object oid, part integer) STABLE ROWS 3
 BEGIN ATOMIC
   SELECT CASE WHEN view.oid IS NULL THEN dep.classid ELSE 'pg_class'::regclass END,
-         coalesce(view.oid, dep.objid), dep.objsubid
+         coalesce(view.oid, dep.objid),
+         CASE WHEN dep.objsubid <> 0
+               AND (SELECT relkind NOT IN ('v', 'm') FROM pg_class WHERE oid = dep.objid)
+           THEN dep.objsubid ELSE 0
+         END
     FROM (SELECT used_class, used
           UNION ALL
           SELECT tableoid, unnest(ARRAY[oid, typarray])
@@ -63,9 +67,12 @@ BEGIN ATOMIC
      -- These come and go with their column, or with the same object on a parent table.
      AND NOT CASE dep.classid
        WHEN 'pg_attrdef'::regclass THEN (
-         SELECT adrelid = used AND adnum = dep.refobjsubid FROM pg_attrdef WHERE oid = dep.objid)
+         SELECT adrelid = used AND dep.refobjsubid <> 0 AND adnum = coalesce(column_number, adnum)
+           FROM pg_attrdef
+          WHERE oid = dep.objid)
        WHEN 'pg_class'::regclass THEN (
-         SELECT relkind = 'S' OR relkind IN ('i', 'I') AND relispartition
+         SELECT relkind = 'S' OR relispartition AND (relkind IN ('i', 'I') OR dep.objsubid = 0)
+             OR oid = used AND column_number IS NULL
            FROM pg_class
           WHERE oid = dep.objid)
        WHEN 'pg_trigger'::regclass THEN (
@@ -155,8 +162,8 @@ BEGIN ATOMIC
     FROM objects AS obj
     LEFT JOIN LATERAL @home@._snowid_define(obj.class, obj.object) AS made ON obj.part = 0,
          LATERAL (SELECT CASE made.kind
-                           WHEN 'index' THEN @home@._snowid_with_wide_classes(
-                             made.making, obj.object, obj.names, obj.names)
+                           WHEN 'index' THEN
+                             @home@._snowid_with_wide_classes(made.making, obj.object, obj.names)
                            ELSE made.making
                          END
                   OFFSET 0) AS wide (making_wide),

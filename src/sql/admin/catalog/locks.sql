@@ -1,6 +1,7 @@
 -- A command takes its locks first, and makes its plan under them.
 
 CREATE TYPE @home@._snowid_lock_mode AS ENUM (
+  'ACCESS SHARE',
   'SHARE UPDATE EXCLUSIVE',  -- keeps out autovacuum and other changes of schema, but no query
   'SHARE ROW EXCLUSIVE',
   'ACCESS EXCLUSIVE'

@@ -1,7 +1,6 @@
 -- Why columns cannot change their type. Adoption and the online changes share this.
 
-CREATE FUNCTION @home@._snowid_column_obstacles(
-  col @home@._snowid_column, rebuilt oid[], new_type regtype)
+CREATE FUNCTION @home@._snowid_column_obstacles(col @home@._snowid_column, rebuilt oid[])
 RETURNS SETOF text STABLE ROWS 1
 BEGIN ATOMIC
   SELECT cause
@@ -23,7 +22,8 @@ BEGIN ATOMIC
               AND (SELECT relkind IN ('r', 'p', 'm', 'i') FROM pg_class WHERE oid = objid)
            UNION ALL
            SELECT CASE
-             WHEN new_type = 'bigint'::regtype AND NOT @home@._snowid_is_narrow(atttypid) THEN
+             WHEN @home@._snowid_is_narrow((@home@.snowid_key_info(attrelid, attname)).type)
+              AND NOT @home@._snowid_is_narrow(atttypid) THEN
                format('its type is %s, whose rules would be lost. Change it to a domain over '
                       'bigint first.', atttypid::regtype)
              WHEN NOT pg_has_role(relowner, 'USAGE') THEN
@@ -62,13 +62,12 @@ END;
 -- `named_owners` own the tables that the caller has named.
 CREATE FUNCTION @home@._snowid_obstacles(
   columns @home@._snowid_column[], dependents @home@._snowid_dependent[], named_owners oid[],
-  new_type regtype DEFAULT 'bigint', is_online boolean DEFAULT false)
+  new_type regtype DEFAULT 'bigint')
 RETURNS SETOF text
 BEGIN ATOMIC
   SELECT format('%s.%I cannot become %s, because %s', col.rel, col.name, new_type, cause)
     FROM unnest(columns) AS col,
-         @home@._snowid_column_obstacles(
-           col, ARRAY(SELECT object FROM unnest(dependents)), new_type) AS cause
+         @home@._snowid_column_obstacles(col, ARRAY(SELECT object FROM unnest(dependents))) AS cause
   UNION
   SELECT format('%s depends on a column that must become %s, and %s', label, new_type, problem)
     FROM unnest(dependents)
@@ -77,11 +76,10 @@ BEGIN ATOMIC
   SELECT format('%s must be refreshed, but reads %s, which is not populated. Refresh that first.',
                 label, used::regclass)
     FROM unnest(dependents), unnest(uses) AS used
-   WHERE refresh IS NOT NULL AND NOT is_online
-     AND NOT (SELECT relispopulated FROM pg_class WHERE oid = used)
+   WHERE refresh IS NOT NULL AND NOT (SELECT relispopulated FROM pg_class WHERE oid = used)
   UNION
   SELECT @home@._snowid_code_obstacles(columns, dependents, named_owners)
   UNION
   SELECT format('%s would not work with %s: %s. Change or drop it first.', label, new_type, error)
-    FROM @home@._snowid_broken_by((columns, new_type, is_online), dependents);
+    FROM @home@._snowid_broken_by((columns, new_type), dependents);
 END;

@@ -41,6 +41,20 @@ RETURN (
    WHERE oid = (SELECT relam FROM pg_class WHERE oid = relation)
 );
 
+-- How and where a table or a view is stored, as CREATE takes it.
+CREATE FUNCTION @home@._snowid_storage_of(relation regclass) RETURNS text STABLE
+BEGIN ATOMIC
+  SELECT concat(@home@._snowid_access_method_of(relation),
+                ' WITH (' || nullif(concat_ws(', ',
+                  @home@._snowid_options(rel.reloptions),
+                  @home@._snowid_options(
+                    (SELECT reloptions FROM pg_class WHERE oid = rel.reltoastrelid), 'toast.')
+                ), '') || ')',
+                @home@._snowid_tablespace_of(relation))
+    FROM pg_class AS rel
+   WHERE rel.oid = relation;
+END;
+
 -- Comments and security labels.
 CREATE FUNCTION @home@._snowid_comments(class oid, object oid, column_number integer DEFAULT 0)
 RETURNS text STABLE
@@ -60,34 +74,36 @@ BEGIN ATOMIC
     FROM remarks;
 END;
 
--- A column that becomes a type of ID takes its domain's default along, and not how text is stored.
-CREATE FUNCTION @home@._snowid_column_properties(
-  relation regclass, column_name name, new_type regtype DEFAULT 'bigint')
+-- What a table's column has in its definition, and a view's only from ALTER.
+CREATE FUNCTION @home@._snowid_column_clauses(relation regclass, column_name name)
 RETURNS text STABLE
 BEGIN ATOMIC
   SELECT @home@._snowid_script(
-           alter_column || ' SET DEFAULT ' || @home@._snowid_conversion(coalesce(
-             @home@._snowid_default_of(relation, column_name),
-             CASE WHEN is_converted THEN pg_get_expr(typdefaultbin, 0) END), new_type),
-           alter_column || ' SET STATISTICS ' || nullif(att.attstattarget, -1)::text,
-           alter_column || ' SET (' || @home@._snowid_options(att.attoptions) || ')',
-           CASE WHEN NOT is_converted THEN @home@._snowid_script(
-             alter_column || ' SET STORAGE '
-               || CASE nullif(att.attstorage, typstorage)
-                    WHEN 'p' THEN 'PLAIN' WHEN 'e' THEN 'EXTERNAL'
-                    WHEN 'm' THEN 'MAIN' WHEN 'x' THEN 'EXTENDED'
-                  END,
-             alter_column || ' SET COMPRESSION '
-               || CASE att.attcompression WHEN 'p' THEN 'pglz' WHEN 'l' THEN 'lz4' END)
-           END,
-           @home@._snowid_comments('pg_class'::regclass, relation, att.attnum),
-           @home@._snowid_grants(
-             att.attacl, @home@._snowid_owner_of(relation), relation::text, column_name))
-    FROM pg_attribute AS att
-    JOIN pg_type AS typ ON typ.oid = att.atttypid,
-         LATERAL (SELECT new_type <> 'bigint'::regtype) AS how (is_converted),
+           alter_column || ' SET DEFAULT ' || @home@._snowid_default_of(relation, column_name),
+           alter_column || ' SET STORAGE '
+             || CASE nullif(attstorage, (SELECT typstorage FROM pg_type WHERE oid = atttypid))
+                  WHEN 'p' THEN 'PLAIN' WHEN 'e' THEN 'EXTERNAL'
+                  WHEN 'm' THEN 'MAIN' WHEN 'x' THEN 'EXTENDED'
+                END,
+           alter_column || ' SET COMPRESSION '
+             || CASE attcompression WHEN 'p' THEN 'pglz' WHEN 'l' THEN 'lz4' END)
+    FROM pg_attribute,
          format('ALTER TABLE ONLY %s ALTER COLUMN %I', relation, column_name) AS alter_column
-   WHERE (att.attrelid, att.attname) = (relation, column_name);
+   WHERE (attrelid, attname) = (relation, column_name);
+END;
+
+CREATE FUNCTION @home@._snowid_column_properties(relation regclass, column_name name)
+RETURNS text STABLE
+BEGIN ATOMIC
+  SELECT @home@._snowid_script(
+           alter_column || ' SET STATISTICS ' || nullif(attstattarget, -1)::text,
+           alter_column || ' SET (' || @home@._snowid_options(attoptions) || ')',
+           @home@._snowid_comments('pg_class'::regclass, relation, attnum),
+           @home@._snowid_grants(
+             attacl, @home@._snowid_owner_of(relation), relation::text, column_name))
+    FROM pg_attribute,
+         format('ALTER TABLE ONLY %s ALTER COLUMN %I', relation, column_name) AS alter_column
+   WHERE (attrelid, attname) = (relation, column_name);
 END;
 
 CREATE FUNCTION @home@._snowid_sequence_properties(sequence regclass) RETURNS text STABLE

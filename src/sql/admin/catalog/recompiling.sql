@@ -2,7 +2,7 @@
 -- type of NEW.id in its cached plans, and would fail on it for good.
 
 -- Any change to an operator makes each session plan everything again, whoever owns the functions.
--- Only a variable of %TYPE needs its function compiled again, by a change that changes nothing.
+-- A variable of %TYPE or %ROWTYPE needs its function compiled again, by a change of nothing.
 CREATE FUNCTION @home@._snowid_recompiling(columns @home@._snowid_column[])
 RETURNS SETOF @home@._snowid_step STABLE
 BEGIN ATOMIC
@@ -20,7 +20,7 @@ BEGIN ATOMIC
            format('ALTER ROUTINE %s SECURITY %s', oid::regprocedure,
                   CASE WHEN prosecdef THEN 'DEFINER' ELSE 'INVOKER' END))
     FROM pg_proc
-   WHERE prosrc ~* '%type' AND pg_has_role(proowner, 'USAGE')
+   WHERE prosrc ~* '%(row)?type' AND pg_has_role(proowner, 'USAGE')
      AND prosrc ILIKE ANY (ARRAY(
            SELECT format('%%%s%%', relname) FROM unnest(columns) JOIN pg_class ON oid = rel))
      AND NOT pg_is_other_temp_schema(pronamespace) AND has_schema_privilege(pronamespace, 'USAGE')

@@ -6,11 +6,7 @@
 
 CREATE TYPE @home@._snowid_object AS (class oid, object oid);
 
-CREATE TYPE @home@._snowid_type_change AS (
-  columns @home@._snowid_column[],
-  new_type regtype,
-  is_online boolean  -- the columns get shadows first
-);
+CREATE TYPE @home@._snowid_type_change AS (columns @home@._snowid_column[], new_type regtype);
 
 -- A view may rely on the primary key, to group by it.
 CREATE FUNCTION @home@._snowid_stand_in(relation regclass, change @home@._snowid_type_change)
@@ -23,9 +19,6 @@ BEGIN ATOMIC
                                       WHEN col.name IS NULL THEN format_type(atttypid, atttypmod)
                                       ELSE (change).new_type::text
                                     END), ', ' ORDER BY attnum),
-                  CASE WHEN (change).is_online AND count(col.name) > 0 THEN
-                    'snowid_rehearsed_shadow boolean'
-                  END,
                   (SELECT pg_get_constraintdef(oid)
                      FROM pg_constraint
                     WHERE conrelid = relation AND contype = 'p')))
@@ -81,8 +74,7 @@ RETURN CASE class
       WHERE oid = object AND relkind IN ('v', 'm')),
     (SELECT @home@._snowid_on_stand_in(
               indrelid,
-              @home@._snowid_with_wide_classes(
-                pg_get_indexdef(object, 0, true), object, widened.names, widened.names),
+              @home@._snowid_with_wide_classes(pg_get_indexdef(object, 0, true), object, names),
               true)
        FROM pg_index,
             LATERAL (SELECT array_agg(name) FROM unnest(columns) WHERE rel = indrelid)
@@ -126,26 +118,6 @@ RETURN CASE class
      WHERE oid = object)
 END;
 
--- The server prints all columns, the shadow among them, where a definition goes by their positions.
-CREATE FUNCTION @home@._snowid_goes_by_position(rehearsed @home@._snowid_object)
-RETURNS boolean STABLE
-BEGIN ATOMIC
-  SELECT bool_or(strpos(printed, 'snowid_rehearsed_shadow') > 0)
-    FROM (SELECT pg_get_viewdef(copy.oid)
-            FROM pg_class AS real
-            JOIN pg_class AS copy
-              ON copy.relname IN (real.relname, 'snowid_rehearsed_' || real.oid::text)
-             AND copy.relnamespace = pg_my_temp_schema()
-           WHERE (real.tableoid, real.oid) = ((rehearsed).class, (rehearsed).object)
-          UNION ALL
-          SELECT pg_get_function_sqlbody(copy.oid)
-            FROM pg_proc AS real
-            JOIN pg_proc AS copy
-              ON (copy.proname, copy.pronamespace) = (real.proname, pg_my_temp_schema())
-           WHERE (real.tableoid, real.oid) = ((rehearsed).class, (rehearsed).object)
-         ) AS copies (printed);
-END;
-
 -- Stand-ins for the tables as they will be, and then the objects in the order given. A table that
 -- another of the same name hides on the path gets no stand-in.
 CREATE FUNCTION @home@._snowid_rehearsal_script(
@@ -174,7 +146,6 @@ DECLARE
   errors text[] := array_fill(NULL::text, ARRAY[cardinality(objects)]);
   place bigint;
   statement text;
-  goes_by_position boolean;
 BEGIN
   FOR place, statement IN
     EXECUTE format('SELECT * FROM %s._snowid_rehearsal_script($1, $2, $3, $4)', home)
@@ -188,12 +159,6 @@ BEGIN
     EXCEPTION WHEN OTHERS THEN
       IF place > 0 THEN errors[place] := SQLERRM; END IF;
     END;
-    CONTINUE WHEN place = 0 OR NOT change.is_online;
-    EXECUTE format('SELECT %s._snowid_goes_by_position($1)', home)
-       INTO goes_by_position USING objects[place];
-    IF goes_by_position THEN
-      errors[place] := 'it takes columns by their position, which the swap changes';
-    END IF;
   END LOOP;
   RAISE SQLSTATE 'SNOWD';
 EXCEPTION WHEN SQLSTATE 'SNOWD' THEN

@@ -26,7 +26,7 @@ BEGIN ATOMIC
                               FROM pg_depend
                              WHERE (classid, deptype) = ('pg_proc'::regclass, 'e'))
        -- These marks tell the portable edition's routines.
-       AND NOT proname ^@ '_snowid_'
+       AND NOT proname ^@ '_snowid_' AND NOT @home@._snowid_is_work_name(proname)
        AND (obj_description(proc.oid, 'pg_proc') ^@ 'snowid: ') IS NOT TRUE
        AND NOT @home@._snowid_is_dismissed('pg_proc', proc.oid)
   ), words AS MATERIALIZED (

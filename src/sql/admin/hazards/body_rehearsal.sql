@@ -4,7 +4,7 @@
 CREATE FUNCTION @home@._snowid_body_rehearsal(routine oid, columns @home@._snowid_column[])
 RETURNS SETOF text STABLE
 BEGIN ATOMIC
-  SELECT DISTINCT ON (relname) @home@._snowid_stand_in(oid, (columns, 'bigint', false))
+  SELECT DISTINCT ON (relname) @home@._snowid_stand_in(oid, (columns, 'bigint'))
     FROM pg_class
    WHERE oid = ANY (ARRAY(SELECT rel FROM unnest(columns)))
   UNION ALL

@@ -14,15 +14,15 @@ RETURN ARRAY(
 );
 
 -- Leaves out those that have values of their own, or take them through a foreign key.
-CREATE FUNCTION @home@._snowid_loose_columns(carriers @home@._snowid_carrier[])
+CREATE FUNCTION @home@._snowid_loose_columns(carriers @home@._snowid_carrier[], types oid[])
 RETURNS TABLE (rel regclass, schema oid, table_stem text, name name, stem text, is_array boolean)
 STABLE SET enable_nestloop = off SET enable_seqscan = on SET jit = off
 BEGIN ATOMIC
   WITH narrow AS MATERIALIZED (
-    SELECT attrelid, relnamespace, relname, attname, attnum, attlen, atthasdef
+    SELECT attrelid, relnamespace, relname, attname, attnum, atttypid, atthasdef
       FROM pg_attribute
       JOIN pg_class AS tab ON tab.oid = attrelid
-     WHERE atttypid = ANY ((SELECT @home@._snowid_narrow_types())::oid[])
+     WHERE atttypid = ANY (types) AND NOT @home@._snowid_is_work_name(relname)
        AND tab.oid >= 16384 AND relkind IN ('r', 'p', 'f', 'c') AND relpersistence <> 't'
        AND attnum > 0 AND attinhcount = 0 AND attidentity = '' AND attgenerated = ''
        AND NOT relname ^@ '_snowid_' AND carriers <> '{}'
@@ -37,7 +37,7 @@ BEGIN ATOMIC
                           END)
   )
   SELECT attrelid, relnamespace, @home@._snowid_stem(relname), attname,
-         @home@._snowid_stem(attname), attlen = -1
+         @home@._snowid_stem(attname), (SELECT typcategory = 'A' FROM pg_type WHERE oid = atttypid)
     FROM narrow
    WHERE NOT @home@._snowid_is_dismissed('pg_class', attrelid, attnum)
      AND (NOT atthasdef OR @home@._snowid_sequence_of(attrelid, attname) IS NULL);
@@ -54,7 +54,9 @@ RETURN stem ~ '_(id|pk)$' AND EXISTS (
              AND beside ~ '^(tabl|tabl_nam|model|content_typ_id)$')
 );
 
-CREATE FUNCTION @home@._snowid_suspects(carriers @home@._snowid_carrier[], covered oid[])
+CREATE FUNCTION @home@._snowid_suspects(
+  carriers @home@._snowid_carrier[], covered oid[],
+  types oid[] DEFAULT @home@._snowid_narrow_types())
 RETURNS TABLE (rel regclass, name name, key text, why text) STABLE
 SET enable_nestloop = off SET jit = off
 BEGIN ATOMIC
@@ -63,7 +65,7 @@ BEGIN ATOMIC
                 table_stem,
                 '^(old|deleted|archived)_|_(histor|hist|audit|audit_log|log|archiv|version)$', ''
               ) AS copied_stem
-      FROM @home@._snowid_loose_columns(carriers)
+      FROM @home@._snowid_loose_columns(carriers, types)
   ), named AS MATERIALIZED (
     -- A plural is a count, unless it is an array.
     SELECT *

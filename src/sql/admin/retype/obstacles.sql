@@ -1,242 +1,203 @@
--- What a rewrite could change, but not the application running.
+-- What a rewrite could change, but not a copy.
 
-CREATE FUNCTION @home@._snowid_publication_obstacle(relation regclass) RETURNS text STABLE
+CREATE FUNCTION @home@._snowid_row_filter(relation regclass, publication name) RETURNS text STABLE
+RETURN (
+  SELECT to_jsonb(published) ->> 'rowfilter'
+    FROM pg_publication_tables AS published
+    JOIN pg_class ON relname = tablename AND relnamespace::regnamespace::text = quote_ident(schemaname)
+   WHERE oid = relation AND pubname = publication
+);
+
+CREATE FUNCTION @home@._snowid_replication_obstacles(relation regclass) RETURNS SETOF text STABLE
 BEGIN ATOMIC
-  SELECT CASE
-           WHEN relreplident = 'f' THEN
-             'is published with REPLICA IDENTITY FULL, so a subscriber would look for its rows by '
-             'the shadow too, and lose updates. Use its primary key as the identity meanwhile.'
-           WHEN NOT EXISTS (SELECT FROM pg_index
-                             WHERE indrelid = relation
-                               AND (indisreplident OR indisprimary AND relreplident = 'd')) THEN
-             'is published with no replica identity, so the backfill cannot update it. Give it '
-             'one first.'
-         END
-    FROM pg_class
-   WHERE oid = relation AND relkind = 'r'
-     AND EXISTS (SELECT FROM pg_publication
-                  WHERE pubupdate
-                    AND pubname IN (SELECT @home@._snowid_publications_of(relation)
-                                    UNION ALL
-                                    SELECT @home@._snowid_publications_of(relid)
-                                      FROM pg_partition_ancestors(relation)));
-END;
-
-CREATE FUNCTION @home@._snowid_broken_check_query(asked @home@._snowid_question) RETURNS text
-BEGIN ATOMIC
-  SELECT @home@._snowid_require_no_code(
-    (asked).relation, @home@._snowid_code_in_check((asked).object));
-
-  SELECT format('SELECT true FROM %s WHERE NOT (%s) LIMIT 1',
-                (asked).relation, pg_get_expr(conbin, conrelid))
-    FROM pg_constraint
-   WHERE (oid, conrelid, contype) = ((asked).object, (asked).relation, 'c');
-END;
-
-CREATE FUNCTION @home@._snowid_online_table_obstacles(relation regclass, job @home@._snowid_job)
-RETURNS SETOF text
-BEGIN ATOMIC
-  SELECT format('%s %s', relation, cause)
-    FROM pg_class AS rel,
-         LATERAL (
-           SELECT 'inherits or is inherited from. Use snowid_adopt with allow_rewrite.'
-            WHERE relkind <> 'p' AND NOT relispartition
-              AND EXISTS (SELECT FROM pg_inherits WHERE rel.oid IN (inhrelid, inhparent))
-           UNION ALL
-           SELECT format('needs new indexes and a function. Grant %s CREATE on schema %s.',
-                         relowner::regrole, relnamespace::regnamespace)
-            WHERE NOT has_schema_privilege(relowner, relnamespace, 'CREATE')
-           UNION ALL
-           SELECT format('is changing its column %I to %s. Finish or abandon that first.',
-                         name, new_type)
-             FROM @home@._snowid_shadows(relation)
-            WHERE (relation, name)::@home@._snowid_column <> ALL ((job).columns)
-               OR new_type <> (job).new_type
-           UNION ALL
-           SELECT format('has the trigger %I, which would fire after ours. Give it a name that '
-                         'sorts before "~".', tgname)
-             FROM pg_trigger
-            WHERE tgrelid = relation AND tgtype & 3 = 3
-              AND tgname >= '~' AND NOT @home@._snowid_is_shadow_name(tgname)
-           UNION ALL
-           SELECT format('has rows that break the check %I, so the backfill cannot update them. '
-                         'Mend those first.', conname)
-             FROM (SELECT oid, conname
-                     FROM pg_constraint
-                    WHERE conrelid = relation AND contype = 'c' AND NOT convalidated
-                      AND relkind = 'r' AND NOT @home@._snowid_is_shadow_name(conname)
-                   OFFSET 0) AS con,
-                  @home@._snowid_ask('broken_check', relation, object => con.oid) AS answer
-            WHERE answer.value IS NOT NULL
-           UNION ALL
-           SELECT @home@._snowid_publication_obstacle(relation)
-         ) AS found (cause)
+  SELECT 'is filled by a subscription, which would not follow it to a copy. Use ALTER TABLE: the '
+         'subscription waits for that, and then catches up.'
+    FROM pg_subscription_rel
+   WHERE srrelid = relation
+  UNION
+  SELECT format('is in the publication %I, %s', pubname, cause)
+    FROM pg_class AS rel
+    JOIN pg_publication AS pub ON relpersistence = 'p'
+    LEFT JOIN pg_publication_rel AS entry ON (prpubid, prrelid) = (pub.oid, relation),
+         LATERAL (SELECT CASE
+           WHEN puballtables THEN
+             'which is FOR ALL TABLES, and would send the copy to subscribers that lack it. Move '
+             'them to one that names its tables or schemas first.'
+           WHEN NOT has_database_privilege(current_database(), 'CREATE') AND EXISTS (
+                  SELECT FROM pg_depend AS one JOIN pg_depend AS other USING (classid, objid)
+                   WHERE (one.refclassid, one.refobjid) = (pub.tableoid, pub.oid)
+                     AND (other.refclassid, other.refobjid)
+                         = ('pg_namespace'::regclass, relnamespace)) THEN
+             'which would send a copy in the same schema too. Get CREATE on the database first, so '
+             'that the copy can have a schema of its own.'
+           WHEN prrelid IS NOT NULL AND NOT pg_has_role(pubowner, 'USAGE') THEN
+             format('which %s owns. Run this as a member of that role.', pubowner::regrole)
+           WHEN to_jsonb(entry) ->> 'prqual' IS NOT NULL
+            AND @home@._snowid_row_filter(relation, pubname) IS NULL THEN
+             'with a row filter that is not in effect. Drop that first.'
+         END) AS judged (cause)
    WHERE rel.oid = relation AND cause IS NOT NULL;
 END;
 
--- A shadow is NOT NULL as the column of the topmost table is, and no scan is left to add more.
-CREATE FUNCTION @home@._snowid_online_column_obstacle(col @home@._snowid_column) RETURNS text STABLE
+CREATE FUNCTION @home@._snowid_table_obstacles(part @home@._snowid_part) RETURNS SETOF text STABLE
 BEGIN ATOMIC
-  SELECT format('%s.%I would lose its NOT NULL, which %s.%2$I lacks. Set it there first.',
-                (col).rel, (col).name, top.attrelid::regclass)
-    FROM pg_attribute AS att
-    JOIN pg_type AS typ ON typ.oid = att.atttypid
-    JOIN pg_attribute AS top
-      ON top.attrelid = coalesce(pg_partition_root((col).rel), (col).rel)
-     AND top.attname = (col).name
-   WHERE (att.attrelid, att.attname) = ((col).rel, (col).name)
-     AND (att.attnotnull OR typnotnull) AND NOT top.attnotnull;
+  SELECT format('%s %s', (part).rel, cause)
+    FROM pg_class AS rel,
+         LATERAL (
+           SELECT 'is to be made again, and ' || @home@._snowid_why_not_rebuilt(
+                    tableoid, oid, ('table', oid, relowner, relnamespace, NULL, NULL))
+             FROM pg_class
+            WHERE oid = rel.oid
+           UNION ALL
+           SELECT CASE
+             WHEN relpersistence = 't' THEN 'is temporary. Use ALTER TABLE.'
+             WHEN relkind <> 'p' AND NOT relispartition
+              AND EXISTS (SELECT FROM pg_inherits WHERE rel.oid IN (inhrelid, inhparent)) THEN
+               'inherits or is inherited from. Use snowid_adopt with allow_rewrite.'
+             WHEN relrowsecurity AND relforcerowsecurity
+              AND (SELECT NOT (rolsuper OR rolbypassrls) FROM pg_roles WHERE oid = relowner)
+               OR row_security_active(rel.oid) THEN
+               'forces row security on its owner, who must copy every row. Set NO FORCE ROW LEVEL '
+               'SECURITY until the change is done.'
+             WHEN EXISTS (SELECT FROM pg_trigger
+                           WHERE tgrelid = rel.oid AND tgisinternal
+                             AND tgconstraint = 0 AND tgparentid = 0) THEN
+               'is managed by an extension, such as Citus, which would not follow it to a copy.'
+             WHEN (@home@._snowid_copy_of(part)).stage = 'other' THEN
+               'is in the middle of another change of type. Finish or abandon that first.'
+             WHEN @home@._snowid_stored_columns(rel.oid) = '{}' THEN
+               'has only generated columns. Use ALTER TABLE.'
+           END
+           UNION ALL
+           SELECT format('computes its column %I from others. Change that by hand.', attname)
+             FROM pg_attribute
+            WHERE attrelid = rel.oid AND attname = ANY ((part).names) AND attgenerated <> ''
+              AND @home@._snowid_is_text(@home@._snowid_type_of(rel.oid, attname))
+           UNION ALL
+           SELECT format('has the index %s, which %s. Drop it first.', indexrelid::regclass, CASE
+                    WHEN NOT indisvalid THEN 'is invalid'
+                    WHEN indisexclusion AND NOT indimmediate THEN 'is a deferrable exclusion'
+                    ELSE 'reads the whole row'
+                  END)
+             FROM pg_index
+            WHERE indrelid = rel.oid
+              AND (NOT indisvalid OR indisexclusion AND NOT indimmediate
+                   OR concat(indexprs, indpred) ~ ':varattno 0 ')
+           UNION ALL
+           SELECT format('has the constraint %I, which %s', conname, CASE contype
+                    WHEN 'n' THEN 'is not validated. Validate it first.'
+                    ELSE 'reads the whole row. Drop it first.'
+                  END)
+             FROM pg_constraint
+            WHERE conrelid = rel.oid
+              AND (contype = 'n' AND NOT convalidated OR contype = 'c' AND 0 = ANY (conkey))
+           UNION ALL
+           SELECT @home@._snowid_replication_obstacles(rel.oid)
+         ) AS found (cause)
+   WHERE rel.oid = (part).rel AND cause IS NOT NULL
+  UNION ALL
+  SELECT @home@._snowid_writing_risks((part).rel, '{}');
 END;
 
--- Asked only until the shadow is filled. From then on its check and its twins stand guard.
-CREATE FUNCTION @home@._snowid_value_obstacles(col @home@._snowid_column, new_type regtype)
-RETURNS SETOF text ROWS 1
-BEGIN ATOMIC
-  SELECT format('%s.%I holds values that %s: ', (col).rel, (col).name,
-                CASE topic WHEN 'no_ids' THEN 'are no ' ELSE 'would be the same ' END
-                || @home@._snowid_id_type_name(new_type)) || value || '. Mend those first.'
-    FROM unnest('{no_ids, equal_ids}'::text[]) AS topic,
-         @home@._snowid_ask(topic, CASE
-           WHEN topic = 'no_ids'
-             OR EXISTS (SELECT FROM pg_index
-                         WHERE indrelid = (col).rel AND indisunique
-                           AND @home@._snowid_column_number((col).rel, (col).name) = ANY (indkey))
-             THEN (col).rel
-         END, ARRAY[(col).name], new_type)
-   WHERE new_type <> 'bigint'::regtype AND value IS NOT NULL
-     AND NOT EXISTS (SELECT FROM @home@._snowid_shadows((col).rel)
-                      WHERE name = (col).name AND is_filled);
-END;
+CREATE FUNCTION @home@._snowid_whole_tables(parts @home@._snowid_part[])
+RETURNS @home@._snowid_column[] IMMUTABLE
+RETURN ARRAY(SELECT (rel, NULL)::@home@._snowid_column FROM unnest(parts));
 
--- The swap moves a column to the end of its table, and so of the table's row type.
-CREATE FUNCTION @home@._snowid_row_returners(columns @home@._snowid_column[])
-RETURNS SETOF regprocedure STABLE
-BEGIN ATOMIC
-  SELECT oid
-    FROM pg_proc
-   WHERE prorettype = ANY (ARRAY(SELECT reltype FROM unnest(columns) JOIN pg_class ON oid = rel));
-END;
-
--- PostgreSQL 14 does not record which columns a view takes from the rows of a function.
-CREATE FUNCTION @home@._snowid_untracked_views(job @home@._snowid_job) RETURNS SETOF text STABLE
-BEGIN ATOMIC
-  WITH sources (class, object) AS (
-    SELECT 'pg_proc'::regclass, @home@._snowid_row_returners((job).columns)::oid
-    UNION
-    SELECT 'pg_type'::regclass, reltype FROM unnest((job).columns) JOIN pg_class ON oid = rel
-  )
-  SELECT pg_describe_object('pg_class'::regclass, ev_class, 0)
-    FROM sources
-    JOIN pg_depend ON (refclassid, refobjid) = (class, object)
-    JOIN pg_rewrite AS rule ON (rule.tableoid, rule.oid) = (classid, objid)
-   WHERE current_setting('server_version_num')::integer < 150000 AND rulename = '_RETURN'
-     AND ev_class NOT IN (SELECT dependent.object FROM unnest((job).dependents) AS dependent);
-END;
+-- What the swap drops and makes again: all that depends on the tables, but for what the copies have
+-- already, their publications, and our own triggers.
+CREATE FUNCTION @home@._snowid_swapped_dependents(parts @home@._snowid_part[])
+RETURNS @home@._snowid_dependent[] STABLE
+RETURN ARRAY(
+  SELECT dependent
+    FROM @home@._snowid_dependents(@home@._snowid_whole_tables(parts)) AS dependent
+   WHERE class <> 'pg_publication_rel'::regclass
+     AND (rank = 1 AND host = ANY (@home@._snowid_tables_of(parts)) AND CASE kind
+            WHEN 'check' THEN (SELECT convalidated FROM pg_constraint WHERE oid = object)
+            WHEN 'trigger' THEN (SELECT tgname ^@ '!snowid' FROM pg_trigger WHERE oid = object)
+            ELSE kind IN ('index', 'primary key', 'unique', 'exclusion', 'not null')
+          END) IS NOT TRUE
+);
 
 -- What would be made again with another meaning, or only under a long lock.
-CREATE FUNCTION @home@._snowid_swap_obstacles(job @home@._snowid_job) RETURNS SETOF text STABLE
-BEGIN ATOMIC
-  WITH found AS MATERIALIZED (
-    SELECT ARRAY(SELECT @home@._snowid_row_returners((job).columns)::oid) AS returners,
-           ARRAY(SELECT DISTINCT shadow
-                   FROM unnest((job).columns), @home@._snowid_shadows(rel)) AS shadows,
-           ARRAY(SELECT DISTINCT format(form, name)
-                   FROM unnest((job).columns), unnest('{%I)::text, %I)::bpchar}'::text[]) AS form
-                  WHERE (job).new_type <> 'bigint'::regtype) AS casts
-  )
-  SELECT label || ' ' || cause
-    FROM found, unnest((job).dependents) AS dependent,
-         LATERAL (SELECT CASE
-           WHEN object = ANY (returners)
-             OR ARRAY(SELECT @home@._snowid_used_by(class, object, 'pg_proc')) && returners
-             OR (is_view OR kind IN ('rule', 'policy', 'routine'))
-                AND EXISTS (SELECT FROM unnest(shadows) AS shadow WHERE strpos(making, shadow) > 0)
-             THEN 'takes columns by their position, which the swap changes. Drop it first, and '
-                  'make it again afterwards.'
-           WHEN EXISTS (SELECT FROM unnest(casts) AS ending WHERE strpos(making, ending) > 0) THEN
-             'reads the column as text, which may then be spelt otherwise, and has no index. Drop '
-             'it first, and write it for the new type afterwards.'
-           WHEN refresh IS NOT NULL AND @home@._snowid_is_portable() THEN
-             'would be refreshed while the tables are locked. Drop it first, and make it again '
-             'afterwards.'
-           WHEN refresh IS NOT NULL AND pg_total_relation_size(host) > 32 * 1024 * 1024 THEN
-             'is over 32 MB, too large to copy while the tables are locked. Drop it first, and '
-             'make it again afterwards.'
-           WHEN kind IN ('exclusion', 'primary key', 'unique')
-            AND (SELECT indisexclusion
-                   FROM pg_index
-                  WHERE indexrelid = @home@._snowid_index_of(dependent)) THEN
-             'cannot be built concurrently. Drop it first, or use snowid_adopt with allow_rewrite.'
-         END) AS judged (cause)
-   WHERE cause IS NOT NULL
-  UNION
-  SELECT label || ' may take columns by their position, which the swap changes. Drop it first, and '
-                  'make it again afterwards.'
-    FROM @home@._snowid_untracked_views(job) AS label;
-END;
-
-CREATE FUNCTION @home@._snowid_online_dependent_obstacle(dependent @home@._snowid_dependent)
+CREATE FUNCTION @home@._snowid_dependent_obstacle(dependent @home@._snowid_dependent)
 RETURNS text STABLE
 BEGIN ATOMIC
   SELECT label || CASE
-           WHEN kind = 'index' AND NOT indisvalid THEN ' is invalid. Drop it first.'
+           WHEN problem IS NOT NULL THEN ' depends on a table that is made again, and ' || problem
+           WHEN refresh IS NOT NULL AND @home@._snowid_is_portable() THEN
+             ' would be refreshed while the tables are locked.' || way_out
+           WHEN refresh IS NOT NULL AND pg_total_relation_size(host) > 32 * 1024 * 1024 THEN
+             ' is over 32 MB, too large to copy while the tables are locked.' || way_out
+           WHEN kind IN ('index', 'exclusion')
+            AND (SELECT relkind <> 'm' FROM pg_class WHERE oid = host) THEN
+             ' would be built while the tables are locked.' || way_out
            WHEN kind = 'foreign key' AND @home@._snowid_is_partitioned(host)
             AND @home@._snowid_is_partition(host) THEN
              ' is on a partition that has partitions. Move it to the topmost table first.'
-           WHEN kind = 'foreign key' AND NOT has_table_privilege(confrelid, 'UPDATE')
-             OR NOT @home@._snowid_caller_owns(host) THEN
+           WHEN kind = 'foreign key' AND NOT (has_table_privilege(confrelid, 'UPDATE')
+                                              AND has_table_privilege(confrelid, 'REFERENCES'))
+             OR NOT pg_has_role(owner, 'USAGE') THEN
              ' involves a table of another role. Run this as a member of that role.'
          END
     FROM unnest(ARRAY[dependent])
-    LEFT JOIN pg_constraint AS con ON (con.tableoid, con.oid) = (class, object)
-    LEFT JOIN pg_index ON indexrelid = @home@._snowid_index_of(dependent);
+    LEFT JOIN pg_constraint AS con ON (con.tableoid, con.oid) = (class, object),
+         concat(' Drop it first, and make it again afterwards.') AS way_out;
 END;
 
--- What hangs on an index or a sequence that goes with the old column.
-CREATE FUNCTION @home@._snowid_orphans(job @home@._snowid_job) RETURNS SETOF text STABLE
-BEGIN ATOMIC
-  WITH gone (class, object) AS (
-    SELECT unnest('{pg_class, pg_constraint}'::regclass[]), unnest(ARRAY[index::oid, enforced])
-      FROM @home@._snowid_old_indexes(job)
-    UNION
-    SELECT 'pg_class'::regclass, @home@._snowid_sequence_of(rel, name)
-      FROM unnest((job).columns)
-      JOIN pg_attribute ON (attrelid, attname) = (rel, name) AND attidentity <> ''
-  )
-  SELECT format('%s depends on %s, which is made anew. Drop it first, and make it again '
-                'afterwards.', pg_describe_object(orphan.class, orphan.object, orphan.part),
-                pg_describe_object(gone.class, gone.object, 0))
-    FROM gone, @home@._snowid_users_of(gone.class, gone.object, NULL) AS orphan
-   WHERE (orphan.class, orphan.object) NOT IN (SELECT class, object FROM unnest((job).dependents));
-END;
-
-CREATE FUNCTION @home@._snowid_job_obstacles(job @home@._snowid_job) RETURNS SETOF text
+-- What the catalogs say against a swap. This is quick enough to ask again under its locks.
+CREATE FUNCTION @home@._snowid_swap_obstacles(
+  job @home@._snowid_job, dependents @home@._snowid_dependent[])
+RETURNS SETOF text STABLE
 BEGIN ATOMIC
   WITH causes (cause) AS (
-    SELECT @home@._snowid_obstacles((job).columns, (job).dependents, '{}', (job).new_type, true)
+    SELECT @home@._snowid_table_obstacles(part) FROM unnest((job).parts) AS part
     UNION
-    SELECT @home@._snowid_online_table_obstacles(rel, job)
-      FROM (SELECT DISTINCT rel FROM unnest((job).columns)) AS tables
+    SELECT @home@._snowid_dependent_obstacle(dependent) FROM unnest(dependents) AS dependent
     UNION
-    SELECT @home@._snowid_online_column_obstacle(col) FROM unnest((job).columns) AS col
+    SELECT @home@._snowid_code_obstacles('{}', dependents, '{}')
     UNION
-    SELECT @home@._snowid_value_obstacles(col, (job).new_type)
-      FROM unnest((job).columns) AS col
-     WHERE NOT @home@._snowid_is_partition(rel)
+    SELECT label || ' reads the column as text, which may then be spelt otherwise, and has no '
+                    'index. Drop it first, and write it for the new type afterwards.'
+      FROM @home@._snowid_dependents(CASE WHEN (job).converts THEN (job).columns END)
+     WHERE EXISTS (SELECT FROM unnest((job).columns),
+                               unnest('{%I)::text, %I)::bpchar}'::text[]) AS form
+                    WHERE strpos(making, format(form, name)) > 0)
     UNION
-    SELECT @home@._snowid_online_dependent_obstacle(dependent)
-      FROM unnest((job).dependents) AS dependent
-    UNION
-    SELECT @home@._snowid_swap_obstacles(job)
-    UNION
-    SELECT @home@._snowid_call_obstacles(job)
-    UNION
-    SELECT @home@._snowid_orphans(job)
-    UNION
-    SELECT format('%s owns the sequence %s, which must widen too. Run this as a member of that '
-                  'role.', @home@._snowid_owner_of(sequence), sequence)
-      FROM @home@._snowid_sequence_changes(job)
-     WHERE NOT @home@._snowid_caller_owns(sequence)
+    SELECT format('%s depends on %s, which is made anew. Drop it first, and make it again '
+                  'afterwards.', pg_describe_object(class, object, part), sequence)
+      FROM unnest((job).parts)
+      JOIN pg_attribute ON attrelid = rel AND attidentity <> '',
+           @home@._snowid_sequence_of(rel, attname) AS sequence,
+           @home@._snowid_users_of('pg_class'::regclass, sequence, NULL)
   )
   SELECT cause FROM causes WHERE cause IS NOT NULL;
+END;
+
+CREATE FUNCTION @home@._snowid_checked_dependents(job @home@._snowid_job)
+RETURNS @home@._snowid_dependent[]
+BEGIN ATOMIC
+  SELECT dependents
+    FROM @home@._snowid_swapped_dependents((job).parts) AS dependents,
+         @home@._snowid_refuse_change(
+           (job).request.named[1].rel, ARRAY(SELECT @home@._snowid_swap_obstacles(job, dependents)));
+END;
+
+CREATE FUNCTION @home@._snowid_job_obstacles(
+  job @home@._snowid_job, dependents @home@._snowid_dependent[])
+RETURNS SETOF text
+BEGIN ATOMIC
+  SELECT @home@._snowid_obstacles(
+           (job).columns, ARRAY(SELECT used FROM @home@._snowid_dependents((job).columns) AS used),
+           '{}', (job).request.new_type)
+  UNION
+  SELECT @home@._snowid_swap_obstacles(job, dependents)
+  UNION
+  SELECT @home@._snowid_value_obstacles(part) FROM unnest((job).parts) AS part
+  UNION
+  SELECT @home@._snowid_call_obstacles(job)
+  UNION
+  SELECT format('%s owns the sequence %s, which must widen too. Run this as a member of that role.',
+                @home@._snowid_owner_of(sequence), sequence)
+    FROM @home@._snowid_sequence_changes(job)
+   WHERE NOT @home@._snowid_caller_owns(sequence);
 END;
