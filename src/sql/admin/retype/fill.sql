@@ -87,9 +87,10 @@ BEGIN ATOMIC
     FROM @home@._snowid_copy_of((filling).part) AS state;
 END;
 
+-- An index is built by one process, since the application needs the other processors.
 CREATE FUNCTION @home@._snowid_fill_turn(
   part @home@._snowid_part, batch_size integer, callers_path text)
-RETURNS @home@._snowid_turn
+RETURNS @home@._snowid_turn SET max_parallel_maintenance_workers = 0
 BEGIN ATOMIC
   SELECT @home@._snowid_claim(ARRAY[part]);
   SELECT @home@._snowid_run(
