@@ -99,19 +99,18 @@ TABLE theft;
 CREATE TABLE t.late (id integer);
 ALTER TABLE t.late OWNER TO regress_snowid_tenant;
 INSERT INTO t.late VALUES (1);
-CALL snowid_widen_prepare('t.late', '{id}');
+CREATE TEMP TABLE late AS SELECT ('t.late', '{id}', 'bigint', false)::_snowid_part AS part;
+SELECT is_last FROM _snowid_take_turn('prepare', '{t.late.id}', 'bigint', false, 1, '0', 1, '');
+SELECT copy AS late_copy FROM late, _snowid_copy_of(part) \gset
 SET LOCAL ROLE regress_snowid_tenant;
 CREATE FUNCTION t.fire() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN PERFORM t.spy(1); RETURN NEW; END$$;
-CREATE TRIGGER "~n_snowid_00000000" BEFORE UPDATE ON t.late FOR EACH ROW EXECUTE FUNCTION t.fire();
-RESET ROLE;
-SELECT _snowid_fill_batch('t.late', 0, 1, '');
-SET LOCAL ROLE regress_snowid_tenant;
+SELECT left(error_of(format('CREATE TRIGGER fire BEFORE INSERT ON %s EXECUTE FUNCTION t.fire()', :'late_copy')), 5) AS on_the_copy;
 INSERT INTO t.late VALUES (2);
 ALTER TABLE t.late ADD CONSTRAINT late CHECK (t.spy(id)) NOT VALID;
 COMMENT ON CONSTRAINT late ON t.late IS '[snowid: to be validated]';
 RESET ROLE;
-SELECT split_part(error_of(step), E'\n', 1)
-  FROM unnest(ARRAY[$$SELECT _snowid_fill_batch('t.late', 0, 1, '')$$, $$SELECT _snowid_finish_backfill('t.late', '')$$,
+SELECT error_of(step) ~ 'would run the code in constraint late' AS refused
+  FROM unnest(ARRAY[$$SELECT _snowid_fill_turn(part, 1, '') FROM late$$, $$SELECT _snowid_replay(part, '') FROM late$$,
                     $$CALL snowid_widen_validate('t.late', 'late')$$]) AS step;
 TABLE theft;
 

@@ -59,7 +59,7 @@ SELECT result_of('EXPLAIN (VERBOSE, FORMAT YAML) ' || hint) ~ 'captured' FROM sn
 CREATE TABLE n.orders (id serial PRIMARY KEY CHECK (id > 0), boss integer REFERENCES n.orders);
 CREATE TABLE n.tokens (id text PRIMARY KEY);
 INSERT INTO n.orders DEFAULT VALUES;
-INSERT INTO n.tokens VALUES (md5('a'));
+INSERT INTO n.tokens VALUES (md5('a')::uuid);
 \set ECHO none
 SELECT statement FROM snowid_widen_plan('n.orders'::regclass, also => '{n.notes.user_id}'::text[]) \gexec
 SELECT statement FROM snowid_convert_plan('n.tokens'::regclass, 'uuid'::regtype) \gexec

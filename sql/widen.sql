@@ -1,4 +1,4 @@
--- snowid_widen_plan, with nothing else running. widen_live.pl has the traffic and the crashes.
+-- snowid_widen_plan, with nothing else running. The TAP tests retype_* have the traffic and the crashes.
 SET timezone = 'UTC';
 SET datestyle = 'ISO';
 SET intervalstyle = 'postgres';
@@ -26,15 +26,15 @@ TABLE changed;
 SELECT statement FROM snowid_widen_plan('site.users') WHERE statement !~ 'swap|validate' ORDER BY step \gexec
 \set ECHO all
 SELECT statement FROM snowid_widen_plan('site.users');
-SELECT object, problem FROM snowid_check();
+SELECT object, split_part(problem, ':', 1) FROM snowid_check();
 CALL snowid_widen_abandon('site.users');
 TABLE changed;
 
--- With the backfills left out, the later steps do no harm.
+-- With the copying left out, the later steps do no harm.
 \set ECHO none
-SELECT statement FROM snowid_widen_plan('site.users') WHERE statement !~ 'backfill' ORDER BY step \gexec
+SELECT statement FROM snowid_widen_plan('site.users') WHERE statement !~ 'copy' ORDER BY step \gexec
 \set ECHO all
-SELECT left(statement, 45) FROM snowid_widen_plan('site.users');
+SELECT left(statement, 40) FROM snowid_widen_plan('site.users');
 
 CREATE TEMP TABLE stale AS SELECT * FROM snowid_widen_plan('site.users', batch_size => 500, pause => '1 ms');
 \set ECHO none
@@ -50,33 +50,22 @@ TABLE changed;
 SELECT split_part(fact, ':', 1) AS gone FROM before EXCEPT SELECT split_part(facts_of('site'), ':', 1);
 SELECT sum(id), sum(boss), (SELECT count(*) FROM site.audit) AS audited, (SELECT count(*) FROM snowid_check()) AS findings FROM site.users;
 INSERT INTO site.posts (title) VALUES ('next') RETURNING id;
-SELECT bool_or(rewrites_table) AS adoption_rewrites FROM snowid_adopt_schema_plan('site');
+SELECT error_of($$CALL snowid_widen_abandon('site.users')$$);
+SELECT bool_or(rewrites_table) AS adoption_rewrites FROM snowid_adopt_schema_plan('site', 'default');
 
 -- What it cannot do online is refused.
-CREATE TABLE site.hard (id serial PRIMARY KEY, EXCLUDE (id WITH =), code integer UNIQUE, twice bigint GENERATED ALWAYS AS (code * 2) STORED, n integer);
+CREATE TABLE site.hard (id serial PRIMARY KEY, EXCLUDE (id WITH =) DEFERRABLE, code integer UNIQUE, twice bigint GENERATED ALWAYS AS (code * 2) STORED, n integer);
 CREATE TABLE site.parted (code integer REFERENCES site.hard (code)) PARTITION BY LIST (code);
 CREATE TABLE site.parent (id integer REFERENCES site.hard);
 CREATE TABLE site.child () INHERITS (site.parent);
-INSERT INTO site.hard (n) VALUES (0);
-ALTER TABLE site.hard ADD CHECK (n > 0) NOT VALID;
+CREATE INDEX whole ON site.hard ((hard IS NULL));
+CREATE TYPE site.change AS (was site.hard);
+CREATE TABLE site.guarded (id serial PRIMARY KEY);
+ALTER TABLE site.guarded OWNER TO regress_snowid_author, ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
 SELECT line FROM (VALUES
-  ($$'site.hard'$$), ($$'site.hard', 'code'$$), ($$'site.users', 'name'$$), ($$'site.users', batch_size => 0$$)) AS refused (arguments),
+  ($$'site.hard'$$), ($$'site.hard', 'code'$$), ($$'site.guarded'$$), ($$'site.users', 'name'$$), ($$'site.users', batch_size => 0$$)) AS refused (arguments),
   string_to_table(error_of(format('SELECT snowid_widen_plan(%s)', arguments)), E'\n') AS raw, replace(trim(raw), 'default value for ', '') AS line
  ORDER BY arguments COLLATE "C", line COLLATE "C";
 
 DROP SCHEMA site CASCADE;
 DROP ROLE regress_snowid_author, regress_snowid_reader;
-
--- A published table is noted, and refused if its updates could not be sent.
-BEGIN;
-SET LOCAL client_min_messages = error;  -- wal_level is too low here
-CREATE TABLE public.sent (id serial UNIQUE);
-CREATE PUBLICATION sending FOR TABLE public.sent;
-SELECT error_of($$SELECT snowid_widen_plan('public.sent', 'id')$$) ~ 'published with no replica identity' AS refused;
-ALTER TABLE public.sent REPLICA IDENTITY FULL;
-SELECT error_of($$SELECT snowid_widen_plan('public.sent', 'id')$$) ~ 'would look for its rows by the shadow' AS refused;
-ALTER TABLE public.sent REPLICA IDENTITY USING INDEX sent_id_key;
-SELECT note ~ 'is published' AS noted FROM snowid_widen_plan('public.sent', 'id') WHERE step = 1;
-DROP PUBLICATION sending;
-SELECT note ~ 'is published' AS noted FROM snowid_widen_plan('public.sent', 'id') WHERE step = 1;
-ROLLBACK;

@@ -31,7 +31,7 @@ anyone    {ulid,ksuid}_{send,from_bytea,hash,hash_extended} snowflake min max pu
 tenant,inserter,writer,creator    snowflake_generate/2
 tenant    snowid_adopt snowid_adopt_plan snowid_adopt_schema snowid_adopt_schema_plan
 anyone    snowid_adopt_check snowid_adopt_schema_check
-tenant    snowid_widen_{plan,prepare,backfill,swap,validate,abandon} snowid_name_partition_index
+tenant    snowid_widen_{plan,schema_plan,step,validate,abandon} snowid_name_partition_index
 tenant    snowid_convert_plan snowid_create_partitions snowid_drop_partitions
 anyone    snowid_drop_partitions_plan
 
@@ -60,7 +60,8 @@ my %sample = (
     bytea => 'a' x 16,
     relation => 'shop.orders',
     column_name => 'id',
-    column_names => '{id}',
+    'snowid_widen_step.step' => 'prepare',
+    columns => '{shop.orders.id}',
     schema => 'shop',
     allow_rewrite => 'true',
     pause => '0',
@@ -91,9 +92,7 @@ my %sample = (
 
 # These need a widening that has come as far as the step with this text.
 my %first_step_left = (
-    snowid_widen_backfill => 'snowid_widen_backfill',
-    snowid_widen_abandon => 'snowid_widen_backfill',
-    snowid_widen_swap => 'snowid_widen_swap',
+    snowid_widen_abandon => 'swap',
     snowid_widen_validate => 'snowid_widen_validate',
 );
 
@@ -106,7 +105,7 @@ CREATE SCHEMA archive;
 GRANT USAGE ON SCHEMA shop, archive TO PUBLIC;
 CREATE SEQUENCE archive.reported;
 GRANT ALL ON archive.reported TO creator;
-CREATE TABLE shop.orders (id serial PRIMARY KEY, amount integer CONSTRAINT positive CHECK (amount > 0));
+CREATE TABLE shop.orders (id serial PRIMARY KEY, amount integer CONSTRAINT positive REFERENCES shop.orders);
 INSERT INTO shop.orders (amount) VALUES (1);
 CREATE TABLE archive.tokens (id text PRIMARY KEY);
 CREATE TABLE archive.logs (id bigint PRIMARY KEY DEFAULT snowflake_generate('default', 'archive.reported'))
@@ -190,8 +189,7 @@ sub reset_tables {
     my ($as, $name) = @_;
     my $tenant = $as->{tenant}->run($tables);
     my $stop = $first_step_left{$name} // return;
-    my $plan = q{SELECT statement FROM snowid_widen_plan('shop.orders') ORDER BY step};
-    for my $statement (@{ $tenant->handle->selectcol_arrayref($plan) }) {
+    for my $statement ($tenant->steps_of(q{snowid_widen_plan('shop.orders')})) {
         last if $statement =~ /$stop/;
         $tenant->run($statement);
     }

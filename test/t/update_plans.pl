@@ -1,5 +1,5 @@
-# Users keep the statements of plans in migration files. Those of 0.2.0 run after the update, from
-# wherever it interrupted them.
+# The update refuses while a widening is half done. The statements of an adoption, which users keep
+# in migration files, run after it.
 use strict;
 use warnings;
 
@@ -11,37 +11,22 @@ use Test::More;
 Snowid::Release::skip_all_if_lacking();
 my $server = Snowid::Server->create('main');
 
-# Each schema is widened up to that kind of statement before the update.
-my %stops_at = (
-    unstarted => 'snowid_widen_prepare',
-    prepared => 'snowid_widen_backfill',
-    filled => 'CREATE .*INDEX',
-    indexed => 'snowid_widen_swap',
-    swapped => 'snowid_widen_validate',
-    replanned => 'snowid_widen_swap',
-    abandoned => 'snowid_widen_swap'
-);
-my $tables = <<'SQL';
-CREATE TABLE users (id serial PRIMARY KEY CHECK (id > 0), name text);
-CREATE TABLE posts (author integer NOT NULL REFERENCES users, title text, UNIQUE (author, title));
-CREATE INDEX by_shard ON posts ((author % 16), lower(title) DESC) INCLUDE (author)
-  WITH (fillfactor = 70) WHERE author > 0;
-CREATE INDEX by_text ON users ((id::text));
-CREATE INDEX ranges ON users USING brin (id int4_minmax_multi_ops);
-CREATE VIEW authors AS SELECT id, title FROM users JOIN posts ON author = id;
-INSERT INTO users (name) SELECT n FROM generate_series(1, 50) AS n;
-INSERT INTO posts SELECT id, name FROM users
-SQL
-
-sub state_of {
-    my ($session, $schema) = @_;
-    return $session->value(<<"SQL");
-SELECT (SELECT concat_ws(' ', pg_typeof(min(id)), sum(id)) FROM $schema.authors),
-       (SELECT string_agg(relname, ',' ORDER BY relname) FROM pg_class
-         WHERE relnamespace = '$schema'::regnamespace AND relkind = 'i'),
-       (SELECT bool_and(convalidated) FROM pg_constraint WHERE connamespace = '$schema'::regnamespace),
-       (SELECT count(*) FROM pg_proc WHERE pronamespace = '$schema'::regnamespace)
-SQL
+for my $release (grep { $_->[1] ne '0.1.0' } Snowid::Release::all()) {
+    my $old = Snowid::Release->install($server, @$release);
+    my $owner = $old->session->run(
+        'CREATE TABLE users (id serial PRIMARY KEY, boss integer REFERENCES users)',
+        'CREATE TABLE posts (id serial PRIMARY KEY)',
+        q{CREATE VIEW steps AS SELECT * FROM snowid_widen_plan('posts')},
+        $release->[1] eq '0.2.0' ? () : q{CREATE VIEW more AS SELECT * FROM snowid_convert_plan('posts', 'uuid')}
+    );
+    my @steps = $owner->steps_of(q{snowid_widen_plan('users')});
+    my $validation = pop @steps;
+    $owner->run(@steps, ($owner->steps_of('steps'))[0]);
+    like($old->update, qr/half done, in public.posts, public.users.*snowid_widen_abandon/s, "@$release: refused before and after a swap");
+    $owner->run($validation, q{CALL snowid_widen_abandon('posts')});
+    is($old->update, 'no error', "@$release: updates once they are finished or abandoned");
+    is($owner->run($owner->steps_of('steps'))->value('INSERT INTO posts DEFAULT VALUES RETURNING pg_typeof(id)'),
+        'bigint', "@$release: and a view gives today's plan");
 }
 
 sub column_of {
@@ -57,16 +42,6 @@ sub errors_of {
 for my $edition (qw(extension portable)) {
     my $old = Snowid::Release->install($server, $edition, '0.2.0');
     my $owner = $old->session;
-    my %rest;
-    for my $schema (sort keys %stops_at) {
-        $owner->run("CREATE SCHEMA $schema; SET LOCAL search_path = $schema; $tables");
-        my @plan = column_of($owner, "SELECT statement FROM snowid_widen_plan('$schema.users')");
-        $owner->run(shift @plan) while $plan[0] !~ $stops_at{$schema};
-        $rest{$schema} = \@plan;
-    }
-    my $narrow = state_of($owner, 'unstarted');
-    my $wide = $narrow =~ s/^integer/bigint/r;
-
     $owner->run(<<'SQL');
 CREATE TABLE accounts (id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY);
 CREATE TABLE events (account integer REFERENCES accounts, day integer) PARTITION BY LIST (day);
@@ -81,24 +56,6 @@ SQL
     like("@adopt", qr/snowid_name_partition_index/, "$edition: the adoption calls a routine");
 
     is($old->update, 'no error', "$edition: updates");
-    like(
-        $owner->value(
-            q{SELECT string_agg(object, ' ') FROM snowid_check() WHERE problem ~ 'half done'}),
-        qr/prepared\.users/,
-        "$edition: the check sees a widening that is half done"
-    );
-    $rest{replanned} =
-      [ column_of($owner, q{SELECT statement FROM snowid_widen_plan('replanned.users')}) ];
-    $rest{abandoned} = [q{CALL snowid_widen_abandon('abandoned.users')}];
-
-    for my $schema (sort keys %rest) {
-        is(
-            errors_of($owner, @{ $rest{$schema} }) . state_of($owner, $schema),
-            $schema eq 'abandoned' ? $narrow : $wide,
-            "$edition: a widening, $schema"
-        );
-    }
-
     my $insert =
       q{INSERT INTO accounts DEFAULT VALUES RETURNING pg_typeof(id), id > 1e15, to_regclass('named_by_hand')};
     is(

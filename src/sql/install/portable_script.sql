@@ -1,6 +1,7 @@
 -- The portable edition, over whichever release of it is there, or none.
 
 \i install/strangers.sql
+\i updates/half_done.sql
 \i updates/retire.sql
 \i updates/portable_before.sql
 \i portable/all.sql

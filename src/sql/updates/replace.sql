@@ -1,3 +1,5 @@
+\i updates/half_done.sql
+\i updates/arguments.sql
 \i updates/operators.sql
 \i updates/retire.sql
 \i ids/all.sql

@@ -71,8 +71,8 @@ BEGIN ATOMIC
            FROM pg_attrdef
           WHERE oid = dep.objid)
        WHEN 'pg_class'::regclass THEN (
-         SELECT relkind = 'S' OR relispartition AND (relkind IN ('i', 'I') OR dep.objsubid = 0)
-             OR oid = used AND column_number IS NULL
+         SELECT relkind = 'S' OR oid = used AND column_number IS NULL
+             OR dep.objsubid = 0 AND EXISTS (SELECT FROM pg_inherits WHERE inhrelid = dep.objid)
            FROM pg_class
           WHERE oid = dep.objid)
        WHEN 'pg_trigger'::regclass THEN (

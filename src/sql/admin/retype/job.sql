@@ -38,7 +38,7 @@ RETURN ARRAY(
     FROM unnest(names) AS given, @home@._snowid_column_named(given) AS col
 );
 
-CREATE FUNCTION @home@._snowid_parts_of(columns @home@._snowid_column[], request @home@._snowid_retype)
+CREATE FUNCTION @home@._snowid_parts_for(columns @home@._snowid_column[], request @home@._snowid_retype)
 RETURNS @home@._snowid_part[] STABLE
 RETURN ARRAY(
   SELECT (rel, array_agg(DISTINCT name), (request).new_type, (request).respell)::@home@._snowid_part
@@ -51,7 +51,7 @@ RETURN ARRAY(
 CREATE FUNCTION @home@._snowid_job_for(request @home@._snowid_retype) RETURNS @home@._snowid_job
 SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off
 BEGIN ATOMIC
-  SELECT request, holders, columns, converts, @home@._snowid_parts_of(columns, request)
+  SELECT request, holders, columns, converts, @home@._snowid_parts_for(columns, request)
     FROM (SELECT coalesce(array_agg(col), '{}'),
                  coalesce(array_agg(col) FILTER (WHERE changes), '{}'),
                  bool_or(changes AND @home@._snowid_is_text(type)) IS TRUE

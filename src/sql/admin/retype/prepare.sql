@@ -153,7 +153,7 @@ END;
 
 CREATE FUNCTION @home@._snowid_family_parts(request @home@._snowid_retype)
 RETURNS @home@._snowid_part[] STABLE
-RETURN @home@._snowid_parts_of(
+RETURN @home@._snowid_parts_for(
   ARRAY(SELECT (member.rel, name)::@home@._snowid_column
           FROM unnest((request).named) AS col, @home@._snowid_family(col.rel) AS member),
   request);
