@@ -100,7 +100,7 @@ CREATE TABLE t.late (id integer);
 ALTER TABLE t.late OWNER TO regress_snowid_tenant;
 INSERT INTO t.late VALUES (1);
 CREATE TEMP TABLE late AS SELECT ('t.late', '{id}', 'bigint', false)::_snowid_part AS part;
-SELECT is_last FROM _snowid_take_turn('prepare', '{t.late.id}', 'bigint', false, 1, '0', 1, '');
+SELECT is_last FROM _snowid_retype_turn('prepare', '{t.late.id}', 'bigint', false, 1, '0', 1, '');
 SELECT copy AS late_copy FROM late, _snowid_copy_of(part) \gset
 SET LOCAL ROLE regress_snowid_tenant;
 CREATE FUNCTION t.fire() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN PERFORM t.spy(1); RETURN NEW; END$$;

@@ -64,7 +64,7 @@ END;
 COMMENT ON FUNCTION @home@.snowid_convert_plan IS
   'the steps that give a key of text a real type while the application runs; changes nothing';
 
-CREATE FUNCTION @home@._snowid_take_turn(
+CREATE FUNCTION @home@._snowid_retype_turn(
   step text, columns text[], to_type regtype, respell boolean, batch_size integer, pause interval,
   turn integer, callers_path text)
 RETURNS @home@._snowid_turn
@@ -118,7 +118,7 @@ BEGIN
     COMMIT;
     SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
     SET LOCAL search_path = pg_catalog, pg_temp;
-    EXECUTE format('SELECT * FROM %s._snowid_take_turn($1, $2, $3, $4, $5, $6, $7, $8)',
+    EXECUTE format('SELECT * FROM %s._snowid_retype_turn($1, $2, $3, $4, $5, $6, $7, $8)',
                    @home_name@)
        INTO is_last, replays, progress
       USING step, columns, to_type, respell, batch_size, pause, turn, callers_path;
