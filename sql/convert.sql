@@ -95,6 +95,19 @@ SELECT id, pg_typeof(id) FROM sessions;
 SELECT id, pg_typeof(id) FROM events;
 INSERT INTO sessions DEFAULT VALUES RETURNING id IS NOT NULL AS has_default;
 
+-- A duplicate that stops an index can be mended.
+CREATE TABLE twins (id text PRIMARY KEY);
+CALL snowid_widen_step('prepare', '{c.twins.id}', 'uuid', true);
+INSERT INTO twins VALUES (md5('a')), (upper(md5('a')));
+\set VERBOSITY sqlstate
+CALL snowid_widen_step('copy', '{c.twins.id}', 'uuid', true);
+\set VERBOSITY terse
+DELETE FROM twins WHERE id = md5('a');
+\set ECHO none
+SELECT statement FROM snowid_convert_plan('twins', 'uuid', respell => true) \gexec
+\set ECHO all
+TABLE twins;
+
 -- Snowflakes as text. A key that would be respelt is refused when it comes late, too.
 CREATE TABLE guilds (id varchar(20) PRIMARY KEY);
 CREATE TABLE members (guild varchar(20) REFERENCES guilds);

@@ -110,7 +110,7 @@ ALTER TABLE t.late ADD CONSTRAINT late CHECK (t.spy(id)) NOT VALID;
 COMMENT ON CONSTRAINT late ON t.late IS '[snowid: to be validated]';
 RESET ROLE;
 SELECT error_of(step) ~ 'would run the code in constraint late' AS refused
-  FROM unnest(ARRAY[$$SELECT _snowid_fill_turn(part, 1, '') FROM late$$, $$SELECT _snowid_replay(part, '') FROM late$$,
+  FROM unnest(ARRAY[$$SELECT _snowid_fill_turn(part, 1, 2, '') FROM late$$, $$SELECT _snowid_replay(part, '') FROM late$$,
                     $$CALL snowid_widen_validate('t.late', 'late')$$]) AS step;
 TABLE theft;
 

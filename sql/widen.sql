@@ -62,8 +62,25 @@ CREATE INDEX whole ON site.hard ((hard IS NULL));
 CREATE TYPE site.change AS (was site.hard);
 CREATE TABLE site.guarded (id serial PRIMARY KEY);
 ALTER TABLE site.guarded OWNER TO regress_snowid_author, ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE TABLE site.aged (id serial PRIMARY KEY, due timestamptz CHECK (due > now()));
+INSERT INTO site.aged (due) VALUES (now() + '1 microsecond');
+CREATE TABLE site.shared (id serial PRIMARY KEY);
+GRANT SELECT ON site.shared TO regress_snowid_author, regress_snowid_reader WITH GRANT OPTION;
+SET ROLE regress_snowid_author;
+GRANT SELECT ON site.shared TO PUBLIC;
+SET ROLE regress_snowid_reader;
+GRANT SELECT ON site.shared TO regress_snowid_author WITH GRANT OPTION;
+CREATE TABLE site.audited (id serial PRIMARY KEY);
+CREATE TRIGGER audit AFTER INSERT ON site.audited EXECUTE FUNCTION site.audit();
+RESET ROLE;
+REVOKE SELECT ON site.shared FROM regress_snowid_author;
+REVOKE EXECUTE ON FUNCTION site.audit FROM PUBLIC;
+SET ROLE regress_snowid_reader;
+SELECT error_of($$SELECT snowid_widen_plan('site.audited')$$);
+RESET ROLE;
 SELECT line FROM (VALUES
-  ($$'site.hard'$$), ($$'site.hard', 'code'$$), ($$'site.guarded'$$), ($$'site.users', 'name'$$), ($$'site.users', batch_size => 0$$)) AS refused (arguments),
+  ($$'site.hard'$$), ($$'site.hard', 'code'$$), ($$'site.guarded'$$), ($$'site.aged'$$), ($$'site.shared'$$),
+  ($$'site.users', 'name'$$), ($$'site.users', batch_size => 0$$)) AS refused (arguments),
   string_to_table(error_of(format('SELECT snowid_widen_plan(%s)', arguments)), E'\n') AS raw, replace(trim(raw), 'default value for ', '') AS line
  ORDER BY arguments COLLATE "C", line COLLATE "C";
 

@@ -141,7 +141,7 @@ SELECT pg_typeof(id), * FROM altered;
 CREATE TABLE moved AS SELECT generate_series(1, 2000) AS id;
 CALL snowid_widen_step('prepare', '{w.moved.id}');
 DELETE FROM moved WHERE id <= 500;
-SELECT is_last FROM _snowid_retype_turn('copy', '{w.moved.id}', 'bigint', false, 600, '0', 1, '');
+SELECT is_last FROM _snowid_retype_turn('copy', '{w.moved.id}', 'bigint', false, 600, '0', 2, '');
 VACUUM FULL moved;
 \set ECHO none
 SELECT statement FROM snowid_widen_plan('moved', 'id') \gexec

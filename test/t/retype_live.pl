@@ -113,6 +113,12 @@ SQL
 my $plan = q{snowid_widen_plan('small')};
 my $snapshot = 'BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1';
 
+# Or has ended, as it would if it did not wait.
+my $is_waiting = <<"SQL";
+SELECT state = 'idle' OR wait_event = 'PgSleep' AND now() - xact_start > '0.5 s'
+  FROM pg_stat_activity WHERE pid = ${\ $owner->pid}
+SQL
+
 my ($prepare, $copy, $catch_up, $swap) = $owner->run($small)->steps_of($plan);
 my $other = $server->session->run('BEGIN', 'UPDATE small SET n = 1 WHERE id = 1');
 $owner->run('RESET client_min_messages', q{SET statement_timeout = '4s'})->begin($prepare);
@@ -130,11 +136,23 @@ $owner->run('RESET statement_timeout', $prepare, $copy, 'UPDATE small SET n = 2'
 
 my $reader = $server->session->run($snapshot);
 $owner->begin($swap);
-$other->wait_for(
-    q{SELECT state = 'idle' OR wait_event = 'PgSleep' AND now() - xact_start > '0.5 s' FROM pg_stat_activity WHERE pid = } . $owner->pid);
+$other->wait_for($is_waiting);
 is($reader->value('SELECT sum(n) FROM small'), 20, 'the swap waits for a snapshot from before a replay');
 $reader->run('COMMIT');
 is($owner->finish, 'no error', 'and ends after it');
+
+# This snapshot comes after the triggers have begun to follow, but before the last replay.
+($prepare, $copy, $catch_up, $swap) = $owner->run($small)->steps_of($plan);
+$owner->run($prepare, $copy);
+$other->run('BEGIN', 'UPDATE small SET n = 4');
+$owner->run($catch_up);
+$other->run('COMMIT');
+$reader->run($snapshot);
+$owner->begin($swap);
+$other->wait_for($is_waiting);
+is($reader->value('SELECT sum(n) FROM small'), 40, 'and for one from before the last');
+$reader->run('COMMIT');
+$owner->finish;
 
 ($prepare, $copy, $catch_up, $swap) = $owner->run($small)->steps_of($plan);
 $owner->run($prepare, $copy, $catch_up, 'UPDATE small SET n = 3');
@@ -148,6 +166,14 @@ $owner->run($small)->run(($owner->steps_of($plan))[ 0 .. 2 ]);
 my @inserters = map { $server->session->run('BEGIN ISOLATION LEVEL SERIALIZABLE') } 1, 2;
 $_->run('INSERT INTO small DEFAULT VALUES') for @inserters, @inserters;
 is(join(q{, }, map { $_->error('COMMIT') } @inserters), 'no error, no error', 'serializable inserts do not meet in the copy');
+
+($prepare, $copy, $catch_up, $swap) = $owner->run($small)->steps_of($plan);
+$reader->run($snapshot);
+$owner->run($prepare, $copy)->begin($catch_up);
+$other->wait_for($is_waiting);
+$reader->run('DELETE FROM small WHERE id = 10', 'COMMIT');
+$owner->finish;
+is($owner->run($swap)->value('SELECT max(id) FROM small'), 9, 'a delete in a snapshot from before the copy counts');
 
 # A replay inserts a row while a writer deletes it.
 ($prepare, $copy, $catch_up, $swap) = $owner->run($small)->steps_of($plan);

@@ -93,12 +93,49 @@ void require_permit(FunctionCallInfo fcinfo, Oid sequence) {
   *static_cast<Permit*>(extra) = needed;
 }
 
+// Leaves the sequence one step before `id`, with that step paid for in the WAL. Nothing relies on
+// this value after a crash. The nextval that follows dirties the page, and logs it after a checkpoint.
+void wind_up(Relation sequence, Buffer buffer, int64_t id) {
+  HeapTuple options = SearchSysCache1(SEQRELID, ObjectIdGetDatum(RelationGetRelid(sequence)));
+  const auto* limits = reinterpret_cast<Form_pg_sequence>(GETSTRUCT(options));
+  const int64_t increment = limits->seqincrement;
+  const bool fits = increment > 0 && id >= limits->seqmin && id <= limits->seqmax;
+  ReleaseSysCache(options);
+  if (!fits) return;
+
+  LockBuffer(buffer, BUFFER_LOCK_EXCLUSIVE);
+  Page page = BufferGetPage(buffer);
+  HeapTupleData row{.t_data = reinterpret_cast<HeapTupleHeader>(
+                        PageGetItem(page, PageGetItemId(page, FirstOffsetNumber)))};
+  auto* state = reinterpret_cast<Form_pg_sequence_data>(GETSTRUCT(&row));
+  state->last_value = id - increment;
+  state->log_cnt = 1;
+  state->is_called = true;
+  LockBuffer(buffer, BUFFER_LOCK_UNLOCK);
+}
+
 }  // namespace
 
+// Only nextval sets what lastval() reads. An adopted key's sequence has so large an increment that
+// any further nextval fails. One that comes between our two calls takes this ID, and ours fails.
 void report_through_sequence(FunctionCallInfo fcinfo, Oid sequence, int64_t id) {
   require_permit(fcinfo, sequence);
-  nextval_internal(sequence, false);  // makes it the sequence that lastval() reads
-  write_sequence(sequence, id);
+  PreventCommandIfReadOnly("snowflake_generate()");
+  Relation relation = relation_open(sequence, RowExclusiveLock);
+  if (relation->rd_rel->relkind != RELKIND_SEQUENCE) {
+    ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+            errmsg("\"%s\" is not a sequence", RelationGetRelationName(relation)));
+  }
+  const Buffer buffer = ReadBuffer(relation, 0);
+  ItemPointerData only_row;
+  ItemPointerSet(&only_row, 0, FirstOffsetNumber);
+  LockTuple(relation, &only_row, ExclusiveLock);
+  wind_up(relation, buffer, id);
+  const int64_t drawn = nextval_internal(sequence, false);
+  UnlockTuple(relation, &only_row, ExclusiveLock);
+  ReleaseBuffer(buffer);
+  relation_close(relation, NoLock);
+  if (drawn != id) write_sequence(sequence, id);  // as from the session's cache
 }
 
 }  // namespace snowid

@@ -32,6 +32,7 @@ extern "C" {
 #include <access/gist.h>
 #include <access/htup_details.h>
 #include <access/parallel.h>
+#include <access/relation.h>
 #include <access/stratnum.h>
 #include <access/table.h>
 #include <access/tableam.h>
@@ -60,6 +61,7 @@ extern "C" {
 #include <catalog/pg_operator.h>
 #include <catalog/pg_proc.h>
 #include <catalog/pg_rewrite.h>
+#include <catalog/pg_sequence.h>
 #include <catalog/pg_statistic.h>
 #include <catalog/pg_type.h>
 #include <commands/matview.h>
@@ -87,6 +89,7 @@ extern "C" {
 #include <portability/instr_time.h>
 #include <postmaster/postmaster.h>
 #include <replication/walsender.h>
+#include <storage/bufmgr.h>
 #include <storage/dsm.h>
 #include <storage/ipc.h>
 #include <storage/latch.h>

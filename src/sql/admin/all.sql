@@ -25,16 +25,19 @@
 \i admin/catalog/obstacles.sql
 \i admin/catalog/finding.sql
 
--- What is too narrow for a 64-bit key.
+-- What is too narrow for a 64-bit key, or would go on counting.
 \i admin/hazards/trials.sql
 \i admin/hazards/names.sql
 \i admin/hazards/bodies.sql
 \i admin/hazards/body_checks.sql
 \i admin/hazards/body_rehearsal.sql
 \i admin/hazards/hazard.sql
+\i admin/hazards/values.sql
 \i admin/hazards/columns.sql
 \i admin/hazards/casts.sql
 \i admin/hazards/routines.sql
+\i admin/hazards/sequences.sql
+\i admin/hazards/statements.sql
 \i admin/hazards/survey.sql
 
 -- No command calls another, but the check gathers the findings of all.
@@ -79,6 +82,7 @@
 \i admin/check/horizon.sql
 \i admin/check/hazards.sql
 \i admin/check/counters.sql
+\i admin/check/adoptions.sql
 \i admin/check/partitions.sql
 \i admin/check/secrets.sql
 \i admin/check/unsettled.sql

@@ -57,28 +57,37 @@ BEGIN
 END
 $$;
 
--- With a SET clause on these two, the generator would be planned anew for each row. So each name in
--- them is qualified, and they have no operator.
+-- An adopted key's sequence gives no value, so lastval() gets the ID from a sequence of ours.
+--
+-- With a SET clause on these three, the generator would be planned anew for each row. So each name
+-- in them is qualified, and they have no operator.
+CREATE FUNCTION @home@._snowid_issue_to_lastval(bits @home@._snowid_bits) RETURNS bigint
+LANGUAGE plpgsql STRICT SECURITY DEFINER AS $$
+DECLARE
+  drawn CONSTANT bigint := pg_catalog.nextval(@home@._snowid_counter(bits.tick_ms));
+  id CONSTANT bigint :=
+    coalesce(@home@._snowid_id_of(bits, drawn), @home@._snowid_issue_slowly(bits, drawn));
+BEGIN
+  RETURN @home@._snowid_with_lastval(id, id);
+END
+$$;
+
 CREATE FUNCTION @home@._snowid_report(layout @home@.snowflake_layout, sequence regclass)
 RETURNS bigint LANGUAGE plpgsql STRICT AS $$
-DECLARE
-  id CONSTANT pg_catalog.int8 := @home@.snowflake_generate(layout);
 BEGIN
   PERFORM @home@._snowid_require_entrusted(current_user, sequence);
-  PERFORM pg_catalog.nextval(sequence);  -- makes it the sequence that lastval() reads
-  RETURN pg_catalog.setval(sequence, id);
+  RETURN pg_catalog.setval(
+    sequence, @home@._snowid_issue_to_lastval(@home@._snowid_parse_layout(layout)));
 END
 $$;
 
 CREATE FUNCTION @home@._snowid_report_for(
   caller @home@._snowid_caller, layout @home@.snowflake_layout, sequence regclass)
 RETURNS bigint LANGUAGE plpgsql STRICT SECURITY DEFINER AS $$
-DECLARE
-  id CONSTANT pg_catalog.int8 := @home@.snowflake_generate(layout);
 BEGIN
   PERFORM @home@._snowid_require_entrusted(caller::pg_catalog.name, sequence);
-  PERFORM pg_catalog.nextval(sequence);
-  RETURN pg_catalog.setval(sequence, id);
+  RETURN pg_catalog.setval(
+    sequence, @home@._snowid_issue_to_lastval(@home@._snowid_parse_layout(layout)));
 END
 $$;
 

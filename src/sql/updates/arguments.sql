@@ -5,10 +5,10 @@ UPDATE pg_proc
    SET proargtypes = array_to_string(types::oid[], ' ')::oidvector, pronargs = cardinality(types),
        proargnames = CASE prokind WHEN 'f' THEN proargnames END,
        pronargdefaults = 0, proargdefaults = NULL
-  FROM (VALUES ('snowid_adopt', '{regclass, text, boolean, snowflake_layout, boolean}'::regtype[]),
-               ('snowid_adopt_plan', '{regclass, text, snowflake_layout, boolean}'),
-               ('snowid_adopt_schema', '{text, boolean, snowflake_layout, boolean, regclass[]}'),
-               ('snowid_adopt_schema_plan', '{text, snowflake_layout, boolean, regclass[]}'),
+  FROM (VALUES ('snowid_adopt', '{regclass, text, bool, snowflake_layout, bool, bool}'::regtype[]),
+               ('snowid_adopt_plan', '{regclass, text, snowflake_layout, bool, bool}'),
+               ('snowid_adopt_schema', '{text, bool, snowflake_layout, bool, regclass[], bool}'),
+               ('snowid_adopt_schema_plan', '{text, snowflake_layout, bool, regclass[], bool}'),
                ('snowid_widen_plan', '{regclass, text, integer, interval, text[]}'),
                ('snowid_convert_plan', '{regclass, regtype, text, integer, interval, text[], bool}'),
                ('snowid_widen_abandon', '{regclass, text, text[]}')) AS today (name, types)

@@ -32,9 +32,9 @@ my @FEATURES = (
 );
 my @PLAIN_FEATURES = (
     'ALTER TABLE @ SET (fillfactor = 80, toast.autovacuum_enabled = off)',
-    'ALTER TABLE @ ADD ticket integer GENERATED ALWAYS AS IDENTITY (START 7 INCREMENT 2) UNIQUE DEFERRABLE',
+    'ALTER TABLE @ ADD ticket integer GENERATED ALWAYS AS IDENTITY (START 7 INCREMENT 2) UNIQUE DEFERRABLE; ALTER SEQUENCE @_ticket_seq AS bigint',
     'ALTER TABLE @ ADD turn serial, ADD EXCLUDE (turn WITH =) WITH (fillfactor = 60) WHERE (n > 1)',
-    'CREATE INDEX @_order ON @ (n); ALTER TABLE @ CLUSTER ON @_order',
+    'CREATE INDEX @_order ON @ (n); ALTER TABLE @ CLUSTER ON @_order; ALTER INDEX @_order DEPENDS ON EXTENSION plpgsql',
 );
 
 # What ALTER TABLE wants dropped first, and made again.

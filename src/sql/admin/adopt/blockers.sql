@@ -10,10 +10,7 @@ BEGIN ATOMIC
              'that name is taken. Give the column a sequence with OWNED BY first.'
            WHEN NOT pg_has_role(owner::oid, @home@._snowid_owner_of((key).sequence)::oid, 'USAGE')
              THEN 'it has another owner than the table. Change its owner first.'
-           WHEN NOT pg_has_role(@home@._snowid_installer(), owner::oid, 'USAGE') THEN
-             'the role that installed snowid may not set it. Make that role a member of the '
-             'table''s owner.'
-         END
+         END || ' Or pass keep_lastval => false.'
     FROM @home@._snowid_lastval_sequence(key) AS sequence,
          @home@._snowid_owner_of((key).rel) AS owner
    WHERE (key).keeps_lastval;
@@ -96,13 +93,6 @@ BEGIN ATOMIC
   SELECT @home@._snowid_layout_blockers(keys)
   UNION
   SELECT format('%s %s. %s', label, problem, hint) FROM @home@._snowid_rejections(keys)
-  UNION
-  SELECT format(CASE severity
-                  WHEN 'error' THEN
-                    '%s would fail in inserts. %s Mend it first: snowid_adopt_check says how.'
-                  ELSE '%s may fail in inserts. %s %s'
-                END, object, problem, hint)
-    FROM @home@._snowid_insert_hazards(@home@._snowid_snowflake_keys(keys))
   UNION
   SELECT @home@._snowid_obstacles(
            narrow, dependents,

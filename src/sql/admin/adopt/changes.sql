@@ -10,6 +10,9 @@ BEGIN ATOMIC
    WHERE seqrelid = (key).sequence AND seqincrement > 0;
 END;
 
+CREATE FUNCTION @home@._snowid_counted(key @home@._snowid_key) RETURNS bigint
+RETURN (@home@._snowid_ask('last_value', (key).sequence)).value::bigint;
+
 CREATE FUNCTION @home@._snowid_drop_identity(key @home@._snowid_key)
 RETURNS SETOF @home@._snowid_step ROWS 1
 BEGIN ATOMIC
@@ -19,14 +22,8 @@ BEGIN ATOMIC
            -- The second part allows for rows that come between this plan and its run.
            undo => @home@._snowid_script(@home@._snowid_identity((key).rel, (key).name),
                                          @home@._snowid_catch_up(key)),
-           note => concat_ws(' ',
-             format('Drops the sequence %s.', (key).sequence),
-             CASE attidentity WHEN 'a' THEN
-               'GENERATED ALWAYS is lost: an INSERT or UPDATE that gives its own value is no '
-               'longer refused.'
-             END))
-    FROM pg_attribute
-   WHERE (attrelid, attname) = ((key).rel, (key).name) AND (key).is_identity;
+           note => format('Drops the sequence %s.', (key).sequence))
+   WHERE (key).is_identity;
 END;
 
 CREATE FUNCTION @home@._snowid_make_lastval_sequence(key @home@._snowid_key)
@@ -55,9 +52,7 @@ BEGIN ATOMIC
            'SHARE ROW EXCLUSIVE',
            undo => @home@._snowid_script(
              format('SELECT pg_catalog.setval(%L, %s) FROM %1$s WHERE last_value > %3$s',
-                    (key).sequence,
-                    least(seqmax, coalesce(
-                      (@home@._snowid_ask('last_value', (key).sequence)).value::bigint, seqstart)),
+                    (key).sequence, least(seqmax, coalesce(@home@._snowid_counted(key), seqstart)),
                     seqmax),
              format('ALTER SEQUENCE %s AS %s MINVALUE %s MAXVALUE %s',
                     (key).sequence, seqtypid::regtype, seqmin, seqmax),
@@ -69,6 +64,51 @@ BEGIN ATOMIC
    WHERE seqrelid = (key).sequence AND NOT (key).is_identity
      AND @home@._snowid_caller_owns((key).sequence)
      AND (seqtypid <> 'bigint'::regtype OR lifts_limit);
+END;
+
+-- In the portable edition, the role that installed snowid sets the sequence for those who insert.
+CREATE FUNCTION @home@._snowid_entrust_sequence(key @home@._snowid_key)
+RETURNS SETOF @home@._snowid_step STABLE ROWS 1
+BEGIN ATOMIC
+  SELECT @home@._snowid_change(
+           format('GRANT UPDATE ON SEQUENCE %s TO %s', name, installer), 'ACCESS SHARE',
+           undo => format('REVOKE UPDATE ON SEQUENCE %s FROM %s', name, installer),
+           note => 'That role sets it for those who insert.')
+    FROM @home@._snowid_lastval_sequence(key) AS name,
+         CAST(@home@._snowid_installer() AS regrole) AS installer
+   WHERE (key).keeps_lastval
+     AND NOT pg_has_role(installer::oid, @home@._snowid_owner_of((key).rel)::oid, 'USAGE');
+END;
+
+-- For a moment in each insert the sequence stands a step below its ID, where a dump may find it.
+CREATE FUNCTION @home@._snowid_close_sequence(key @home@._snowid_key)
+RETURNS SETOF @home@._snowid_step ROWS 1
+BEGIN ATOMIC
+  SELECT @home@._snowid_change(
+           format('ALTER SEQUENCE %1$s INCREMENT 9223372036854775807 MINVALUE -9223372036854775807 '
+                  'CACHE 1 NO CYCLE%2$s; '
+                  'SELECT pg_catalog.setval(%1$L, greatest(last_value, 1)) FROM %1$s',
+                  name, ' START ' || CASE WHEN NOT (key).is_ours OR (key).keeps_lastval THEN
+                    greatest(counted, 1)::text
+                  END),
+           'SHARE ROW EXCLUSIVE',
+           undo => CASE WHEN stays THEN @home@._snowid_script(
+             format('SELECT pg_catalog.setval(%L, %s, %s)', name, counted,
+                    (@home@._snowid_ask('is_called', seqrelid)).value),
+             format('ALTER SEQUENCE %s INCREMENT %s MINVALUE %s CACHE %s %s START %s', name,
+                    seqincrement, seqmin, seqcache, CASE WHEN seqcycle THEN 'CYCLE' ELSE 'NO CYCLE' END,
+                    seqstart),
+             @home@._snowid_catch_up(key))
+           END,
+           note => 'From here on nextval() fails on it, so that nothing makes keys beside snowid.')
+    FROM @home@._snowid_lastval_sequence(key) AS name,
+         @home@._snowid_counted(key) AS counted,
+         LATERAL (SELECT NOT (key).is_identity AND (key).sequence IS NOT NULL) AS old (stays)
+    LEFT JOIN pg_sequence ON seqrelid = (key).sequence
+   WHERE CASE
+           WHEN stays THEN @home@._snowid_caller_owns(seqrelid) AND NOT @home@._snowid_is_closed(seqrelid)
+           ELSE (key).keeps_lastval
+         END;
 END;
 
 -- A new default reaches every partition and child, and some may have had one of their own.
@@ -95,17 +135,11 @@ RETURN concat_ws(' ',
     WHEN (key).format <> 'snowflake' THEN
       'Existing values stay as they are: random ones remain unordered, and have no time.'
     WHEN NOT (key).keeps_lastval THEN
-      'lastval() and currval() no longer give this table''s IDs: use RETURNING, or pass '
-      'keep_lastval => true.'
+      'lastval() and currval() no longer give this table''s IDs: use RETURNING.'
   END,
   CASE WHEN @home@.snowflake_max('infinity', (key).layout) >= 2 ^ 53 + 2 THEN
-    'New IDs exceed JavaScript''s 53 bits: send them as strings, or pass layout => ''js53''.'
+    'New IDs exceed JavaScript''s 53 bits: send them as strings.'
   END,
-  (SELECT format('Sequence %s has INCREMENT %s, so an application may take IDs from it in blocks, '
-                 'as Hibernate''s pooled allocation does. It must use the column''s default '
-                 'instead.', (key).sequence, seqincrement)
-     FROM pg_sequence
-    WHERE seqrelid = (key).sequence AND seqincrement > 1),
   format('Sequence %s stays, and is still used by ', (key).sequence) || other_users || '.');
 
 CREATE FUNCTION @home@._snowid_set_default(key @home@._snowid_key, other_users text)

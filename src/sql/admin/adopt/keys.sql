@@ -5,7 +5,8 @@ CREATE TYPE @home@._snowid_adoption AS (
   columns @home@._snowid_column[],
   layout @home@.snowflake_layout,
   keep_lastval boolean,
-  allow_rewrite boolean
+  allow_rewrite boolean,
+  accept_warnings boolean
 );
 
 CREATE TYPE @home@._snowid_key AS (
@@ -28,13 +29,14 @@ BEGIN ATOMIC
            col.rel, col.name, made, chosen.layout,
            nullif(@home@.snowflake_max(clock_timestamp(), chosen.layout), 9223372036854775807) + 1,
            info.format IS NOT NULL, attidentity <> '',
-           coalesce(drawn_on, @home@._snowid_owned_sequence(col.rel, col.name)),
-           (keep_lastval AND made = 'snowflake' AND (info.format IS NULL OR drawn_on IS NULL))
-             IS TRUE
+           sequence,
+           (keep_lastval AND made = 'snowflake'
+            AND (info.format IS NULL OR drawn_on IS NULL AND sequence IS NOT NULL)) IS TRUE
          )::@home@._snowid_key), '{}')
     FROM unnest(columns) AS col,
          @home@.snowid_key_info(col.rel, col.name) AS info,
          @home@._snowid_sequence_of(col.rel, col.name) AS drawn_on,
+         coalesce(drawn_on, @home@._snowid_owned_sequence(col.rel, col.name)) AS sequence,
          coalesce(info.format, @home@._snowid_format_for(info.type)) AS made,
          LATERAL (SELECT CASE made
                            WHEN 'snowflake' THEN coalesce(info.layout, wanted_layout, 'default')
@@ -69,7 +71,7 @@ RETURN ARRAY(SELECT col FROM @home@._snowid_snowflake_holders(keys) WHERE is_nar
 -- For one column, a layout that cannot apply is a mistake. A schema may have keys of every kind.
 CREATE FUNCTION @home@._snowid_column_adoption(
   relation regclass, column_name text, wanted_layout @home@.snowflake_layout,
-  keep_lastval boolean, allow_rewrite boolean)
+  keep_lastval boolean, allow_rewrite boolean, accept_warnings boolean)
 RETURNS @home@._snowid_adoption SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
   SELECT CASE
@@ -93,36 +95,36 @@ BEGIN ATOMIC
 
   SELECT format('column %I of %s', col.name,
                 (pg_identify_object('pg_class'::regclass, relation, 0)).identity),
-         ARRAY[col], wanted_layout, keep_lastval, allow_rewrite
+         ARRAY[col], wanted_layout, keep_lastval, allow_rewrite, accept_warnings
     FROM @home@._snowid_key_column(relation, column_name) AS col;
 END;
 
--- Why the adoption of a schema leaves a key alone; NULL if it takes it. A default that we do not
--- know may mean something, as a tenant's ID or a hash of a name does.
-CREATE FUNCTION @home@._snowid_why_left_alone(col @home@._snowid_column) RETURNS text STABLE
-BEGIN ATOMIC
-  SELECT CASE
-           WHEN source IS NOT NULL THEN 'it takes its values through a foreign key'
-           WHEN @home@._snowid_format_for(info.type) IS NULL THEN
-             format('its type is %s', info.type)
-           WHEN kind IS NULL THEN 'it has no default'
-           WHEN kind = 'unknown' THEN 'its default is no plain sequence or known random generator'
-         END
-    FROM @home@.snowid_key_info((col).rel, (col).name) AS info,
-         @home@._snowid_source_of((col).rel, (col).name) AS source,
-         @home@._snowid_default_kind((col).rel, (col).name) AS kind;
-END;
-
+-- A random UUID may be a secret. A default that we do not know may mean something, as a tenant's ID
+-- or a hash of a name does.
 CREATE FUNCTION @home@._snowid_schema_adoption(
   schema text, layout @home@.snowflake_layout, keep_lastval boolean, allow_rewrite boolean,
-  excluded regclass[])
+  accept_warnings boolean, excluded regclass[])
 RETURNS @home@._snowid_adoption
 SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off
 BEGIN ATOMIC
   SELECT 'schema ' || schema, coalesce(array_agg(col ORDER BY rel::text COLLATE "C", name), '{}'),
-         layout, keep_lastval, allow_rewrite
+         layout, keep_lastval, allow_rewrite, accept_warnings
     FROM @home@._snowid_schema_keys(schema, excluded) AS col
-   WHERE @home@._snowid_why_left_alone(col) IS NULL;
+   WHERE @home@._snowid_default_kind(rel, name) IN ('snowid', 'counter', 'uuidv7')
+     AND @home@._snowid_format_for((@home@.snowid_key_info(rel, name)).type) IS NOT NULL
+     AND @home@._snowid_source_of(rel, name) IS NULL;
+END;
+
+-- The type snowflake reaches JSON as a string, so any layout is safe in it.
+CREATE FUNCTION @home@._snowid_require_layout(adoption @home@._snowid_adoption) RETURNS void
+BEGIN ATOMIC
+  SELECT @home@._snowid_fail(
+           '22023', format('adopting %s needs a layout', (adoption).subject),
+           hint => E'If any client reads the key as a JSON number, pass layout => ''js53'': '
+                   'JavaScript rounds larger IDs.\nOtherwise pass layout => ''default''.')
+    FROM unnest((adoption).columns), @home@.snowid_key_info(rel, name) AS info
+   WHERE (adoption).layout IS NULL AND info.format IS NULL
+     AND (info.type = 'bigint'::regtype OR @home@._snowid_is_narrow(info.type));
 END;
 
 -- The columns, other than those of `keys`, whose defaults draw on a sequence.

@@ -53,10 +53,10 @@ BEGIN ATOMIC
     -- A column that follows a key through a foreign key may have a sequence too.
     SELECT key, true, false FROM unnest(@home@._snowid_keys(narrow, NULL, false)) AS key
   ), each_sequence AS (
-    SELECT DISTINCT ON ((key).sequence) key, is_shared
+    SELECT DISTINCT ON (@home@._snowid_lastval_sequence(key)) key, is_shared
       FROM counted
-     WHERE (key).sequence IS NOT NULL
-     ORDER BY (key).sequence, NOT is_adopted
+     WHERE (key).sequence IS NOT NULL OR is_adopted
+     ORDER BY @home@._snowid_lastval_sequence(key), NOT is_adopted
   ), steps (phase, rank, label, step) AS (
     SELECT 0, 0, (key).rel::text, @home@._snowid_drop_identity(key) FROM each_key
     UNION ALL
@@ -67,7 +67,13 @@ BEGIN ATOMIC
     UNION ALL
     SELECT 4, 0, (key).rel::text, @home@._snowid_widen_sequence(key, is_shared) FROM each_sequence
     UNION ALL
+    SELECT 4, 1, (key).rel::text, @home@._snowid_entrust_sequence(key) FROM each_sequence
+    UNION ALL
     SELECT 5, 0, (key).rel::text, @home@._snowid_set_default(key, other_users) FROM each_key
+    UNION ALL
+    SELECT 6, 0, (key).rel::text, @home@._snowid_close_sequence(key)
+      FROM each_sequence
+     WHERE NOT is_shared
   )
   SELECT step FROM steps ORDER BY phase, rank, label COLLATE "C", (step).statement COLLATE "C";
 END;

@@ -47,6 +47,16 @@ RETURN (
     JOIN pg_sequence ON (classid, objid) = ('pg_class'::regclass, seqrelid)
 );
 
+-- An adoption closes a key's old sequence: its next step overflows, so nextval fails where setval
+-- works. Its start is then the last value that it counted.
+CREATE FUNCTION @home@._snowid_is_closed(sequence regclass) RETURNS boolean STABLE
+RETURN (SELECT seqincrement = 9223372036854775807 FROM pg_sequence WHERE seqrelid = sequence);
+
+CREATE FUNCTION @home@._snowid_key_sequence(relation regclass, column_name name)
+RETURNS regclass STABLE
+RETURN coalesce(@home@._snowid_sequence_of(relation, column_name),
+                @home@._snowid_owned_sequence(relation, column_name));
+
 -- What a column's default, or else its domain's, is known to make. NULL if it has none.
 --   'snowid'       a generator of ours
 --   'counter'      an identity, or nextval() as it is

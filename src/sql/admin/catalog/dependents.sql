@@ -106,16 +106,21 @@ RETURN coalesce(
       format('its owner may not make it again. Grant %s CREATE on schema %s.',
              (made).owner::regrole, (made).schema::regnamespace)
   END,
-  (SELECT format('%s has made grants on it. Run this as a member of that role.',
-                 min(grantor)::regrole)
+  (SELECT format('you may not use %s. Run this as a role that may.',
+                 min(pg_describe_object(refclassid, refobjid, 0)))
+     FROM pg_depend
+     JOIN pg_proc AS proc ON (proc.tableoid, proc.oid) = (refclassid, refobjid)
+    WHERE (classid, objid) = (class, object)
+      AND NOT (has_schema_privilege(pronamespace, 'USAGE')
+               AND (class <> 'pg_trigger'::regclass OR has_function_privilege(proc.oid, 'EXECUTE')))
+   HAVING count(*) > 0),
+  (SELECT min(@home@._snowid_why_not_granted(acl, (made).owner))
      FROM (SELECT relacl FROM pg_class WHERE (tableoid, oid) = (class, object)
            UNION ALL
            SELECT attacl FROM pg_attribute WHERE attrelid = object AND class = 'pg_class'::regclass
            UNION ALL
-           SELECT proacl FROM pg_proc WHERE (tableoid, oid) = (class, object)) AS acls (acl),
-          aclexplode(acl)
-    WHERE NOT (pg_has_role(grantor, 'MEMBER') AND pg_has_role(session_user, grantor, 'MEMBER'))
-   HAVING count(*) > 0));
+           SELECT proacl FROM pg_proc WHERE (tableoid, oid) = (class, object)) AS acls (acl)
+    WHERE acl IS NOT NULL));
 
 -- Goes on through views and routines, which are dropped, and so take their own dependents along.
 -- It prints no definition, and so takes no lock.

@@ -68,16 +68,20 @@ BEGIN ATOMIC
    WHERE is_foreign OR @home@._snowid_calls_third_party(planned.class, planned.object);
 END;
 
+-- Only an expression's tree lists those of PostgreSQL's own functions that it calls.
+CREATE FUNCTION @home@._snowid_is_mutable(tree pg_node_tree) RETURNS boolean STABLE
+RETURN strpos(tree::text, 'SQLVALUEFUNCTION') > 0 OR EXISTS (
+  SELECT FROM regexp_matches(tree::text, 'funcid ([0-9]+)', 'g') AS called
+   WHERE (SELECT provolatile <> 'i' FROM pg_proc WHERE oid = called[1]::oid));
+
 -- Unlike an index, a check may call what is not immutable, such as query_to_xml, which runs any
--- query. Only its tree lists those of PostgreSQL's own functions.
+-- query.
 CREATE FUNCTION @home@._snowid_code_in_check(object oid) RETURNS text STABLE
 BEGIN ATOMIC
   SELECT pg_describe_object(tableoid, oid, 0)
     FROM pg_constraint
    WHERE oid = object AND contype = 'c'
-     AND (@home@._snowid_calls_third_party(tableoid, oid) OR EXISTS (
-            SELECT FROM regexp_matches(conbin::text, 'funcid ([0-9]+)', 'g') AS called
-             WHERE (SELECT provolatile <> 'i' FROM pg_proc WHERE oid = called[1]::oid)));
+     AND (@home@._snowid_calls_third_party(tableoid, oid) OR @home@._snowid_is_mutable(conbin));
 END;
 
 -- Writing a row evaluates its checks and generated columns.

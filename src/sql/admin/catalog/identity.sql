@@ -13,10 +13,14 @@ BEGIN ATOMIC
 
   SELECT @home@._snowid_script(
            format('ALTER TABLE %s ALTER COLUMN %I ADD GENERATED %s AS IDENTITY '
-                  '(SEQUENCE NAME %s START %s INCREMENT %s MINVALUE %s MAXVALUE %s CACHE %s %s)',
-                  relation, attname, CASE attidentity WHEN 'a' THEN 'ALWAYS' ELSE 'BY DEFAULT' END,
-                  sequence, seqstart, seqincrement, seqmin, seqmax,
+                  '(SEQUENCE NAME %s)', relation, attname,
+                  CASE attidentity WHEN 'a' THEN 'ALWAYS' ELSE 'BY DEFAULT' END, sequence),
+           format('ALTER SEQUENCE %s AS %s START %s RESTART INCREMENT %s MINVALUE %s MAXVALUE %s '
+                  'CACHE %s %s', sequence, seqtypid::regtype, seqstart, seqincrement, seqmin, seqmax,
                   seqcache, CASE WHEN seqcycle THEN 'CYCLE' ELSE 'NO CYCLE' END),
+           (SELECT format('ALTER SEQUENCE %s SET UNLOGGED', sequence)
+              FROM pg_class
+             WHERE oid = sequence AND relpersistence = 'u'),
            format('SELECT pg_catalog.setval(%L, %s, %s)', sequence,
                   (@home@._snowid_ask('last_value', sequence)).value::bigint,
                   (@home@._snowid_ask('is_called', sequence)).value::boolean::text),

@@ -128,7 +128,11 @@ BEGIN ATOMIC
            (SELECT string_agg(format('ALTER INDEX %s ALTER COLUMN %s SET STATISTICS %s',
                                      index, attnum, attstattarget), '; ')
               FROM pg_attribute
-             WHERE attrelid = index AND attstattarget >= 0))
+             WHERE attrelid = index AND attstattarget >= 0),
+           (SELECT string_agg(format('ALTER INDEX %s DEPENDS ON EXTENSION %I', index,
+                                     (SELECT extname FROM pg_extension WHERE oid = refobjid)), '; ')
+              FROM pg_depend
+             WHERE (classid, objid, deptype) = (rel.tableoid, index, 'x')))
     FROM pg_index
     JOIN pg_class AS rel ON rel.oid = indexrelid
    WHERE indexrelid = index;

@@ -17,6 +17,10 @@ BEGIN ATOMIC
     UNION ALL
     SELECT * FROM @home@._snowid_check_counters()
     UNION ALL
+    SELECT * FROM @home@._snowid_check_counting_again()
+    UNION ALL
+    SELECT * FROM @home@._snowid_check_open_sequences()
+    UNION ALL
     SELECT * FROM @home@._snowid_check_widenings()
     UNION ALL
     SELECT * FROM @home@._snowid_check_partitions()

@@ -9,8 +9,7 @@ CREATE TYPE @home@._snowid_routine AS (
   held @home@._snowid_carrier[]  -- in the tables that it names, or is a trigger of
 );
 
-CREATE FUNCTION @home@._snowid_users_routines(
-  carriers @home@._snowid_carrier[], triggers_only boolean)
+CREATE FUNCTION @home@._snowid_users_routines(carriers @home@._snowid_carrier[])
 RETURNS @home@._snowid_routine[] STABLE
 SET enable_nestloop = off SET enable_seqscan = on SET jit = off
 BEGIN ATOMIC
@@ -20,7 +19,6 @@ BEGIN ATOMIC
                           $re$--[^\n]*|/\*(?:[^*]|\*+[^*/])*\*+/|"$re$, '', 'g') AS body
       FROM pg_proc AS proc
      WHERE proc.oid >= 16384 AND prokind IN ('f', 'p') AND carriers <> '{}'
-       AND (prorettype = 'trigger'::regtype OR NOT triggers_only)
        AND NOT pg_is_other_temp_schema(pronamespace)
        AND proc.oid NOT IN (SELECT objid
                               FROM pg_depend

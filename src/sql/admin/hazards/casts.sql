@@ -26,8 +26,7 @@ RETURN coalesce(
 -- The carriers that a definition casts or compares with a cast, and the definition with those casts
 -- widened. No row if there are none.
 CREATE FUNCTION @home@._snowid_narrowing_in(definition text, held @home@._snowid_carrier[])
-RETURNS TABLE (found @home@._snowid_carrier[], operands @home@._snowid_carrier[], mended text)
-STABLE ROWS 1
+RETURNS TABLE (found @home@._snowid_carrier[], mended text) STABLE ROWS 1
 BEGIN ATOMIC
   WITH pieces AS (
     SELECT place, piece,
@@ -40,11 +39,11 @@ BEGIN ATOMIC
            @home@._snowid_cast_partner(before, CASE WHEN place > 1 THEN piece END) AS partner
       FROM pieces
   ), hits AS (
-    SELECT place, carrier, quote_ident(carrier.name) = operand AS is_operand
+    SELECT place, carrier
       FROM casts
       JOIN unnest(held) AS carrier ON quote_ident(carrier.name) IN (operand, partner)
   )
-  SELECT array_agg(carrier), array_agg(carrier) FILTER (WHERE is_operand),
+  SELECT array_agg(carrier),
          (SELECT string_agg(CASE
                               WHEN place IN (SELECT place FROM hits) THEN
                                 regexp_replace(piece, $re$^\w+$re$, 'bigint')
@@ -105,30 +104,12 @@ BEGIN ATOMIC
    GROUP BY class, object;
 END;
 
--- Whether an object is evaluated for each row that is inserted into a table.
-CREATE FUNCTION @home@._snowid_guards_inserts(class oid, object oid, relation regclass)
-RETURNS boolean STABLE
-RETURN CASE class
-  WHEN 'pg_policy'::regclass THEN EXISTS (
-    SELECT FROM pg_policy AS policy
-      JOIN pg_class AS tab ON tab.oid = polrelid
-     WHERE (policy.oid, polrelid) = (object, relation) AND polcmd IN ('a', '*') AND relrowsecurity)
-  WHEN 'pg_trigger'::regclass THEN EXISTS (
-    SELECT FROM pg_trigger
-     WHERE (oid, tgrelid) = (object, relation) AND tgtype & 4 <> 0 AND tgenabled IN ('O', 'A'))
-  ELSE false
-END;
-
-CREATE FUNCTION @home@._snowid_cast_hazards(carriers @home@._snowid_carrier[], inserts_only boolean)
+CREATE FUNCTION @home@._snowid_cast_hazards(carriers @home@._snowid_carrier[])
 RETURNS SETOF @home@._snowid_hazard STABLE
 BEGIN ATOMIC
   WITH casting AS MATERIALIZED (
     SELECT class, object, held, making, properties
-      FROM (SELECT *
-              FROM @home@._snowid_readers_of(carriers)
-             WHERE class IN ('pg_policy'::regclass, 'pg_trigger'::regclass) OR NOT inserts_only
-            OFFSET 0) AS readers,
-           @home@._snowid_define(class, object)
+      FROM @home@._snowid_readers_of(carriers), @home@._snowid_define(class, object)
      WHERE making ~ $re$\)::(integer|smallint)$re$
   )
   SELECT CASE WHEN worst.is_sure THEN 'error' ELSE 'warning' END,
@@ -136,13 +117,11 @@ BEGIN ATOMIC
          format('It %scasts %s to a type that is too narrow.',
                 CASE WHEN NOT worst.is_sure THEN 'probably ' END, worst.key),
          @home@._snowid_script(@home@._snowid_dropping(class, object), mended, properties) || ';',
-         object,
-         EXISTS (SELECT FROM unnest(operands)
-                  WHERE is_sure AND @home@._snowid_guards_inserts(class, object, rel))
+         object, false
     FROM casting,
          @home@._snowid_narrowing_in(making, held),
          LATERAL (SELECT * FROM unnest(found) ORDER BY is_sure DESC, key LIMIT 1) AS worst
-   WHERE worst.is_sure OR NOT @home@._snowid_is_dismissed(class, object);
+   WHERE NOT @home@._snowid_is_dismissed(class, object);
 END;
 
 -- A carrier's default that is a narrow cast, or calls a function with a narrow result. A key's own
@@ -161,7 +140,7 @@ BEGIN ATOMIC
                       FROM pg_attrdef
                       JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum)
                      WHERE (attrelid, attname) = (rel, name) AND attgenerated = ''
-                       AND attinhcount = 0
+                       AND attinhcount = 0 AND NOT @home@._snowid_is_dismissed('pg_class', rel, attnum)
                     OFFSET 0) AS def
      WHERE key <> format('%s.%I', rel, name)
   )

@@ -1,18 +1,5 @@
 -- Narrow columns that seem to hold a key, with no foreign key to say so.
 
--- The schemas in which the carriers hold most of the counted keys. There, any "_id" is suspect.
-CREATE FUNCTION @home@._snowid_covered_schemas(carriers @home@._snowid_carrier[])
-RETURNS oid[] STABLE SET enable_nestloop = off SET enable_seqscan = on SET jit = off
-RETURN ARRAY(
-  SELECT connamespace
-    FROM pg_constraint
-    JOIN pg_attribute ON (attrelid, attnum) = (conrelid, conkey[1])
-    LEFT JOIN unnest(carriers) AS held ON (held.rel::oid, held.name) = (attrelid, attname)
-   WHERE contype = 'p' AND (atthasdef OR attidentity <> '') AND attlen IN (2, 4, 8)
-   GROUP BY connamespace
-  HAVING count(key) > greatest(count(*) / 2, 1)
-);
-
 -- Leaves out those that have values of their own, or take them through a foreign key.
 CREATE FUNCTION @home@._snowid_loose_columns(carriers @home@._snowid_carrier[], types oid[])
 RETURNS TABLE (rel regclass, schema oid, table_stem text, name name, stem text, is_array boolean)
@@ -54,23 +41,26 @@ RETURN stem ~ '_(id|pk)$' AND EXISTS (
              AND beside ~ '^(tabl|tabl_nam|model|content_typ_id)$')
 );
 
+-- In the `covered` schemas, an "_id" that names no key may be any, unless most of its values are too
+-- high for that. Any other name counts only if its values fit.
 CREATE FUNCTION @home@._snowid_suspects(
   carriers @home@._snowid_carrier[], covered oid[],
   types oid[] DEFAULT @home@._snowid_narrow_types())
-RETURNS TABLE (rel regclass, name name, key text, why text) STABLE
+RETURNS TABLE (rel regclass, name name, key text, why text)
 SET enable_nestloop = off SET jit = off
 BEGIN ATOMIC
   WITH loose AS MATERIALIZED (
     SELECT *, regexp_replace(
                 table_stem,
                 '^(old|deleted|archived)_|_(histor|hist|audit|audit_log|log|archiv|version)$', ''
-              ) AS copied_stem
+              ) AS copied_stem,
+           CASE WHEN name ~* '^(parent|root)_?id$' THEN table_stem || '_id' ELSE name END AS alias
       FROM @home@._snowid_loose_columns(carriers, types)
   ), named AS MATERIALIZED (
     -- A plural is a count, unless it is an array.
     SELECT *
       FROM @home@._snowid_keys_named(
-             ARRAY(SELECT (schema, name)::@home@._snowid_name
+             ARRAY(SELECT (schema, alias)::@home@._snowid_name
                      FROM loose
                     WHERE is_array OR name !~* '[^s]s$'),
              carriers)
@@ -79,23 +69,44 @@ BEGIN ATOMIC
            min(key) AS key
       FROM unnest(carriers)
      GROUP BY 1, 2
-  ), judged AS (
-    SELECT loose.rel, loose.name, coalesce(originals.key, named.key, 'a key') AS key,
+  ), by_name AS MATERIALIZED (
+    SELECT loose.*, coalesce(originals.key, named.key, 'a key') AS key,
+           named.name IS NULL AND loose.schema = ANY (covered) AS is_unexplained,
            CASE
              WHEN originals.key IS NOT NULL THEN 'its table looks like a history of another'
              WHEN named.key IS NOT NULL THEN 'its name suggests so'
              WHEN @home@._snowid_is_polymorphic(loose.rel, loose.stem) THEN
                'another column says which table it refers to'
-             WHEN named.name IS NULL AND loose.stem ~ '_id$' AND loose.schema = ANY (covered) THEN
-               'its name suggests so'
            END AS why
       FROM loose
-      LEFT JOIN named ON (named.schema, named.name) = (loose.schema, loose.name::text)
+      LEFT JOIN named ON (named.schema, named.name) = (loose.schema, alias)
       LEFT JOIN originals
         ON (originals.stem, originals.name) = (copied_stem, loose.name)
        AND copied_stem <> table_stem
+  ), sampled AS MATERIALIZED (
+    SELECT rel, name, schema, stem, @home@._snowid_sampled_values(rel, name) AS sample
+      FROM by_name
+     WHERE why IS NULL AND is_unexplained
+  ), spans AS MATERIALIZED (
+    SELECT *
+      FROM @home@._snowid_counted_spans(
+             CASE WHEN EXISTS (SELECT FROM sampled WHERE sample IS NOT NULL) THEN carriers END)
   )
-  SELECT rel, name, key, why FROM judged WHERE why IS NOT NULL;
+  SELECT rel, name, key, why FROM by_name WHERE why IS NOT NULL
+  UNION ALL
+  SELECT rel, name, 'a key', 'its name suggests so'
+    FROM sampled
+   WHERE stem ~ '_id$' AND sample IS NULL
+  UNION ALL
+  SELECT rel, name, CASE count(*) WHEN 1 THEN min(key) ELSE 'a key' END, 'its values fit'
+    FROM sampled
+    JOIN spans USING (schema)
+   WHERE sample IS NOT NULL AND CASE
+           WHEN stem ~ '_(id|b|from|to|of)$' THEN
+             sample[(cardinality(sample) + 1) / 2] <= highest IS NOT FALSE
+           ELSE @home@._snowid_spreads_like(sample, lowest, highest)
+         END
+   GROUP BY rel, name;
 END;
 
 -- ALTER TABLE will do, unless a view, a policy or a foreign key rests on the column.

@@ -7,7 +7,7 @@ CREATE TYPE @home@._snowid_hazard AS (
   problem text,  -- does not name the object, so that the same problem of many makes one row
   hint text,
   id oid,
-  breaks_inserts boolean
+  can_widen boolean  -- it is a column that a widening's `also` can take
 );
 
 -- The columns that are sure to hold the keys' Snowflakes.

@@ -76,7 +76,7 @@ BEGIN ATOMIC
     SELECT schema, name, ending, stem ~ '_(id|fk)$' AS says_id
       FROM (SELECT DISTINCT schema, name, @home@._snowid_stem(name) AS stem FROM unnest(names)
            ) AS stemmed,
-           @home@._snowid_endings(regexp_replace(stem, '_(id|fk)$', '')) AS ending
+           @home@._snowid_endings(regexp_replace(stem, '(_from|_to)?_(id|fk)$', '')) AS ending
      WHERE stem ~ '_(id|fk)$' OR ending = stem
   ), matches AS (
     SELECT wanted.*, trust, key, is_ambiguous, true AS is_near

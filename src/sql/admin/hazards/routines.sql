@@ -90,7 +90,7 @@ END;
 -- The bodies in SQL or PL/pgSQL that name a sure carrier, each with a table to check it for: every
 -- one that it is a trigger of, or else one that it names.
 CREATE FUNCTION @home@._snowid_bodies_to_check(routines @home@._snowid_routine[])
-RETURNS TABLE (routine oid, language name, relation regclass, on_insert boolean, key text,
+RETURNS TABLE (routine oid, language name, relation regclass, key text,
                narrow @home@._snowid_column[])
 STABLE
 BEGIN ATOMIC
@@ -110,18 +110,16 @@ BEGIN ATOMIC
       FROM mentioned
      GROUP BY id
   ), hosts AS (
-    SELECT tgfoid, tgrelid, bool_or(tgtype & 4 <> 0 AND tgenabled IN ('O', 'A')) AS on_insert
+    SELECT DISTINCT tgfoid, tgrelid
       FROM pg_trigger
      WHERE tgfoid IN (SELECT id FROM grouped) AND tgparentid = 0
-     GROUP BY tgfoid, tgrelid
   ), by_host AS (
     SELECT id, rel::oid, min(key) AS key,
            array_agg((rel, name)::@home@._snowid_column) FILTER (WHERE is_narrow) AS narrow
       FROM mentioned
      GROUP BY id, rel
   )
-  SELECT grouped.id, lanname, coalesce(tgrelid, first), on_insert IS TRUE,
-         coalesce(by_host.key, grouped.key),
+  SELECT grouped.id, lanname, coalesce(tgrelid, first), coalesce(by_host.key, grouped.key),
          ARRAY(SELECT DISTINCT col FROM unnest(grouped.narrow || by_host.narrow) AS col)
     FROM grouped
     JOIN pg_proc AS proc ON proc.oid = grouped.id
@@ -133,20 +131,18 @@ BEGIN ATOMIC
 END;
 
 -- Where columns are yet to widen, an error counts only if its line passes today.
-CREATE FUNCTION @home@._snowid_call_hazards(routines @home@._snowid_routine[], inserts_only boolean)
+CREATE FUNCTION @home@._snowid_call_hazards(routines @home@._snowid_routine[])
 RETURNS SETOF @home@._snowid_hazard
 BEGIN ATOMIC
   WITH bodies AS MATERIALIZED (
     SELECT *, language = 'sql' OR @home@._snowid_plpgsql_check_schema() IS NOT NULL AS can_check
       FROM @home@._snowid_bodies_to_check(routines)
-     WHERE NOT inserts_only OR on_insert AND narrow <> '{}'
   ), checked AS MATERIALIZED (
-    SELECT routine, relation, on_insert, key, narrow, errors, why_unchecked
+    SELECT routine, relation, key, narrow, errors, why_unchecked
       FROM (SELECT * FROM bodies WHERE can_check OFFSET 0) AS checkable,
            @home@._snowid_body_errors(routine, relation, narrow)
   ), broken AS (
-    SELECT routine, checked.key, on_insert AND narrow <> '{}' AS breaks_inserts,
-           line, error
+    SELECT routine, checked.key, line, error
       FROM checked,
            LATERAL (SELECT CASE WHEN narrow <> '{}' AND checked.errors::text ~ 'bigint' THEN
                       (@home@._snowid_body_errors(routine, relation, '{}')).errors
@@ -161,7 +157,7 @@ BEGIN ATOMIC
                            '; ')),
          format(E'Make what it calls take bigint, or change the call: \\ef %s',
                 routine::regprocedure),
-         routine, bool_or(breaks_inserts)
+         routine, false
     FROM broken
    GROUP BY routine
   UNION ALL
@@ -169,7 +165,7 @@ BEGIN ATOMIC
          pg_describe_object('pg_proc'::regclass, routine, 0),
          format('Its calls could not be checked: %s.', why_unchecked),
          format('Run the check as %s, in a transaction that may make temporary tables.', owner),
-         routine, owner_could AND on_insert
+         routine, false
     FROM checked, @home@._snowid_owner_of(relation) AS owner,
          LATERAL (SELECT narrow <> '{}' AND @home@._snowid_is_third_party(owner))
            AS rights (owner_could)

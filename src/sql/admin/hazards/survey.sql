@@ -4,7 +4,8 @@ CREATE FUNCTION @home@._snowid_hazards(keys @home@._snowid_column[])
 RETURNS SETOF @home@._snowid_hazard
 BEGIN ATOMIC
   WITH sure AS MATERIALIZED (
-    SELECT carriers, @home@._snowid_covered_schemas(carriers) AS covered
+    SELECT carriers,
+           ARRAY(SELECT DISTINCT relnamespace FROM unnest(keys) JOIN pg_class ON oid = rel) AS covered
       FROM @home@._snowid_sure_carriers(keys) AS listed (carriers)
   ), suspects AS MATERIALIZED (
     SELECT DISTINCT ON (holder.rel, holder.name) holder.rel, holder.name, key,
@@ -22,21 +23,27 @@ BEGIN ATOMIC
              SELECT (rel, name, key, false)::@home@._snowid_carrier FROM suspects) AS carriers
       FROM sure
   ), read AS MATERIALIZED (
-    SELECT @home@._snowid_users_routines(carriers, false) AS routines FROM known
+    SELECT @home@._snowid_users_routines(carriers) AS routines FROM known
   )
   SELECT 'warning', format('%s.%I', rel, name),
          format('It probably holds %s, since %s, and its type is too narrow.', key, why),
-         @home@._snowid_widening_hint(rel, name), NULL::oid, false
+         @home@._snowid_widening_hint(rel, name), NULL::oid,
+         (SELECT relkind IN ('r', 'p') AND @home@._snowid_is_narrow(atttypid)
+            FROM pg_attribute
+            JOIN pg_class ON oid = attrelid
+           WHERE (attrelid, attname) = (rel, name))
     FROM suspects
   UNION ALL
   SELECT hazard.* FROM known, @home@._snowid_default_hazards(carriers) AS hazard
   UNION ALL
-  SELECT hazard.* FROM known, @home@._snowid_cast_hazards(carriers, false) AS hazard
+  SELECT hazard.* FROM known, @home@._snowid_cast_hazards(carriers) AS hazard
   UNION ALL
   SELECT hazard.*
     FROM sure, read, @home@._snowid_slot_hazards(routines, carriers, covered) AS hazard
   UNION ALL
-  SELECT hazard.* FROM read, @home@._snowid_call_hazards(routines, false) AS hazard;
+  SELECT hazard.* FROM read, @home@._snowid_call_hazards(routines) AS hazard
+  UNION ALL
+  SELECT hazard.* FROM read, @home@._snowid_sequence_hazards(keys, routines) AS hazard;
 END;
 
 -- Printing a definition locks its tables. This lets go of them, and says so if it could not get
@@ -64,19 +71,4 @@ BEGIN ATOMIC
            'Run the check later.', NULL, false)::@home@._snowid_hazard]
          END
     FROM @home@._snowid_try_hazards(keys);
-END;
-
--- Only what is proven to fail in an insert, which is quick enough to ask under a command's locks.
-CREATE FUNCTION @home@._snowid_insert_hazards(keys @home@._snowid_column[])
-RETURNS SETOF @home@._snowid_hazard
-BEGIN ATOMIC
-  SELECT hazard.*
-    FROM @home@._snowid_sure_carriers(keys) AS listed (carriers),
-         LATERAL (SELECT * FROM @home@._snowid_cast_hazards(carriers, true)
-                  UNION ALL
-                  SELECT *
-                    FROM @home@._snowid_call_hazards(
-                           @home@._snowid_users_routines(carriers, true), true)
-                   WHERE @home@._snowid_plpgsql_check_schema() IS NOT NULL) AS hazard
-   WHERE breaks_inserts;
 END;

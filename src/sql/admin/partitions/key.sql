@@ -172,10 +172,13 @@ CREATE FUNCTION @home@._snowid_counted_below(key @home@._snowid_partition_key) R
 BEGIN ATOMIC
   SELECT greatest(
            1::bigint << CASE WHEN after_a_week > 1::bigint << 40 THEN 40 ELSE 32 END,
-           CASE WHEN @home@._snowid_sequence_of((key).rel, (key).name) IS NULL THEN
-             (@home@._snowid_ask('last_value', @home@._snowid_owned_sequence((key).rel, (key).name))
-             ).value::bigint + 1
-           END)
+           (SELECT 1 + CASE
+                     WHEN @home@._snowid_is_closed(seqrelid) THEN seqstart
+                     WHEN @home@._snowid_sequence_of((key).rel, (key).name) IS NULL THEN
+                       (@home@._snowid_ask('last_value', seqrelid)).value::bigint
+                   END
+              FROM pg_sequence
+             WHERE seqrelid = @home@._snowid_key_sequence((key).rel, (key).name)))
     FROM @home@.snowflake_min(@home@._snowid_epoch_of((key).layout) + interval '168 h',
                               (key).layout) AS after_a_week
    WHERE (key).format = 'snowflake';

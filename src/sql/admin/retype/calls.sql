@@ -64,8 +64,7 @@ END;
 CREATE FUNCTION @home@._snowid_call_obstacles(job @home@._snowid_job) RETURNS SETOF text
 BEGIN ATOMIC
   WITH read AS MATERIALIZED (
-    SELECT @home@._snowid_users_routines(@home@._snowid_sure_carriers((job).columns), false)
-             AS routines
+    SELECT @home@._snowid_users_routines(@home@._snowid_sure_carriers((job).columns)) AS routines
   ), broken (routine, problem, hint) AS (
     SELECT routine, problem, NULL FROM read, @home@._snowid_trigger_calls(job, routines)
     UNION ALL
@@ -73,7 +72,7 @@ BEGIN ATOMIC
       FROM read, @home@._snowid_trigger_texts(job, routines)
     UNION ALL
     SELECT id, problem, CASE severity WHEN 'warning' THEN hint END
-      FROM read, @home@._snowid_call_hazards(routines, false)
+      FROM read, @home@._snowid_call_hazards(routines)
      WHERE NOT (job).converts AND severity <> 'info'
   )
   SELECT format('%s %s break. %s %s If it never runs for this table, put snowid-ignore into the '

@@ -29,9 +29,11 @@ BEGIN ATOMIC
    WHERE stage = 'replayed';
 END;
 
+-- A writer whose snapshot is from before the rows were copied would not find its row in the copy.
 CREATE FUNCTION @home@._snowid_follow(parts @home@._snowid_part[], callers_path text)
 RETURNS @home@._snowid_turn
 BEGIN ATOMIC
+  SELECT @home@._snowid_outwait_snapshots(parts);
   SELECT @home@._snowid_run('following', parts, callers_path => callers_path);
   SELECT false, NULL::text[], NULL;
 END;

@@ -79,7 +79,7 @@ BEGIN ATOMIC
   SELECT CASE step
            WHEN 'prepare' THEN @home@._snowid_prepare_turn(request)
            WHEN 'copy' THEN (
-             SELECT @home@._snowid_fill_turn(part, batch_size, callers_path)
+             SELECT @home@._snowid_fill_turn(part, batch_size, turn, callers_path)
                FROM unnest((@home@._snowid_parts_for(named, request))[:1]) AS part)
            WHEN 'catch up' THEN @home@._snowid_catch_up_turn(
              (@home@._snowid_job_for(request)).parts, turn, callers_path)

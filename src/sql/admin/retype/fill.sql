@@ -87,17 +87,18 @@ BEGIN ATOMIC
     FROM @home@._snowid_copy_of((filling).part) AS state;
 END;
 
+-- A replay comes before each index, since a duplicate that stopped its build may have been mended.
 -- An index is built by one process, since the application needs the other processors.
 CREATE FUNCTION @home@._snowid_fill_turn(
-  part @home@._snowid_part, batch_size integer, callers_path text)
+  part @home@._snowid_part, batch_size integer, turn integer, callers_path text)
 RETURNS @home@._snowid_turn SET max_parallel_maintenance_workers = 0
 BEGIN ATOMIC
   SELECT @home@._snowid_claim(ARRAY[part]);
   SELECT @home@._snowid_run(
-    'fill', (part, batch_size)::@home@._snowid_filling, callers_path => callers_path);
+    'fill', (part, batch_size)::@home@._snowid_filling, callers_path => callers_path)
+   WHERE turn > 1;
 
-  SELECT CASE WHEN stage IN ('copying', 'copied') THEN false ELSE @home@._snowid_is_filled(part) END,
-         CASE stage WHEN 'copied' THEN ARRAY[part::text] END,
+  SELECT @home@._snowid_is_filled(part), CASE WHEN stage <> 'copying' THEN ARRAY[part::text] END,
          format('copy of %s: %s', (part).rel, CASE stage
            WHEN 'copying' THEN format('%s%% of its rows', 100 * page
              * current_setting('block_size')::integer / greatest(pg_relation_size((part).rel), 1))

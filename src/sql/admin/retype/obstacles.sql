@@ -63,6 +63,10 @@ BEGIN ATOMIC
                            WHERE tgrelid = rel.oid AND tgisinternal
                              AND tgconstraint = 0 AND tgparentid = 0) THEN
                'is managed by an extension, such as Citus, which would not follow it to a copy.'
+             WHEN NOT (SELECT bool_and(has_table_privilege(relowner, rel.oid, needed))
+                         FROM unnest('{SELECT, UPDATE, TRIGGER}'::text[]) AS needed) THEN
+               'is locked, read and given triggers. Grant its owner SELECT, UPDATE and TRIGGER on it '
+               'until the change is done.'
              WHEN (@home@._snowid_copy_of(part)).stage = 'other' THEN
                'is in the middle of another change of type. Finish or abandon that first.'
              WHEN @home@._snowid_stored_columns(rel.oid) = '{}' THEN
@@ -126,6 +130,8 @@ BEGIN ATOMIC
            WHEN problem IS NOT NULL THEN ' depends on a table that is made again, and ' || problem
            WHEN refresh IS NOT NULL AND @home@._snowid_is_portable() THEN
              ' would be refreshed while the tables are locked.' || way_out
+           WHEN refresh IS NOT NULL AND NOT has_database_privilege(current_database(), 'TEMP') THEN
+             ' keeps its rows in a temporary table. Get TEMP on the database first.'
            WHEN refresh IS NOT NULL AND pg_total_relation_size(host) > 32 * 1024 * 1024 THEN
              ' is over 32 MB, too large to copy while the tables are locked.' || way_out
            WHEN kind IN ('index', 'exclusion')
@@ -182,6 +188,17 @@ BEGIN ATOMIC
            (job).request.named[1].rel, ARRAY(SELECT @home@._snowid_swap_obstacles(job, dependents)));
 END;
 
+-- A check that reads the clock or a setting may no longer hold for rows that once passed it.
+CREATE FUNCTION @home@._snowid_broken_check_query(asked @home@._snowid_question) RETURNS text STABLE
+BEGIN ATOMIC
+  SELECT format('SELECT true FROM ONLY %s WHERE NOT (%s) LIMIT 1',
+                (asked).relation, pg_get_expr(conbin, conrelid))
+    FROM pg_constraint
+   WHERE (oid, conrelid, contype, convalidated) = ((asked).object, (asked).relation, 'c', true)
+     AND @home@._snowid_is_mutable(conbin)
+     AND NOT @home@._snowid_is_third_party(@home@._snowid_owner_of(conrelid));
+END;
+
 CREATE FUNCTION @home@._snowid_job_obstacles(
   job @home@._snowid_job, dependents @home@._snowid_dependent[])
 RETURNS SETOF text
@@ -193,6 +210,15 @@ BEGIN ATOMIC
   SELECT @home@._snowid_swap_obstacles(job, dependents)
   UNION
   SELECT @home@._snowid_value_obstacles(part) FROM unnest((job).parts) AS part
+  UNION
+  SELECT format('%s has rows that do not pass its check %I today, and so cannot be copied. Make it '
+                'again as NOT VALID first.', rel, conname)
+    FROM (SELECT rel, con.oid, conname
+            FROM unnest((job).parts)
+            JOIN pg_constraint AS con ON (conrelid, contype) = (rel, 'c')
+          OFFSET 0) AS checks,
+         @home@._snowid_ask('broken_check', rel, object => checks.oid)
+   WHERE value IS NOT NULL OR state NOT IN ('42501', '55P03')
   UNION
   SELECT @home@._snowid_call_obstacles(job)
   UNION

@@ -59,7 +59,11 @@ BEGIN ATOMIC
                FROM unnest(@home@._snowid_stored_columns((part).rel)) AS name,
                     @home@._snowid_type_of((part).rel, name) AS type
               WHERE @home@._snowid_is_text(type) OR @home@._snowid_format_for(type) IS NOT NULL
-                 OR type = ANY ('{date, timestamp, timestamptz, numeric, bytea}'::regtype[])))));
+                 OR (SELECT typtype = 'e' FROM pg_type WHERE oid = type)
+                 OR type IN (SELECT opcintype
+                               FROM pg_opclass
+                               JOIN pg_am AS method ON method.oid = opcmethod
+                              WHERE opcdefault AND amname = 'hash')))));
 END;
 
 CREATE FUNCTION @home@._snowid_converts_key(part @home@._snowid_part) RETURNS boolean STABLE

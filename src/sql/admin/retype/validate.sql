@@ -1,7 +1,8 @@
 -- The last steps check the old rows against the constraints that the swap made again.
 
 -- The swap adds checks and foreign keys as NOT VALID. This starts the comment of each, until it is
--- validated. A partitioned table takes no such foreign key, so its partitions get it first.
+-- validated. Before PostgreSQL 18 a partitioned table takes no such foreign key, so its partitions
+-- get it first.
 CREATE FUNCTION @home@._snowid_unvalidated_mark(for_root boolean) RETURNS text IMMUTABLE
 RETURN CASE
   WHEN for_root THEN '[snowid: to be validated and attached]'
@@ -50,8 +51,8 @@ BEGIN
 END
 $$;
 
-CREATE FUNCTION @home@._snowid_guard_name(foreign_key name) RETURNS name IMMUTABLE
-RETURN 'snowid_' || foreign_key;
+CREATE FUNCTION @home@._snowid_guard_name(foreign_key name) RETURNS name STABLE
+RETURN 'snowid_' || encode(sha256(convert_to(foreign_key, 'UTF8')), 'hex');
 
 -- Makes a check or a foreign key again, without reading the rows that it held for.
 CREATE FUNCTION @home@._snowid_unvalidated_again(object oid) RETURNS text STABLE
@@ -64,7 +65,8 @@ BEGIN ATOMIC
                          obj_description(object, 'pg_constraint'))), '; ')
          || concat(min(guarding) FILTER (WHERE for_root))
     FROM pg_constraint,
-         LATERAL (SELECT contype = 'f' AND @home@._snowid_is_partitioned(conrelid))
+         LATERAL (SELECT contype = 'f' AND @home@._snowid_is_partitioned(conrelid)
+                     AND current_setting('server_version_num')::integer < 180000)
            AS how (for_root),
          @home@._snowid_family(conrelid),
          format('; CREATE CONSTRAINT TRIGGER %I AFTER INSERT OR UPDATE ON %s %s %s FOR EACH ROW '
