@@ -7,7 +7,8 @@ SET intervalstyle = 'postgres';
 
 BEGIN;
 CREATE FUNCTION pg_temp.refusal(arguments text) RETURNS text LANGUAGE sql
-RETURN regexp_replace(error_of(format('CALL snowid_adopt(%s)', arguments)), '(about|such as) \d+', '\1 N', 'g');
+RETURN regexp_replace(error_of(format('CALL snowid_adopt(%s%s, accept_warnings => true)', arguments,
+                                      CASE WHEN arguments !~ 'layout' THEN ', layout => ''default''' END)), '(about|such as) \d+', '\1 N', 'g');
 
 CREATE TABLE small (id serial PRIMARY KEY);
 SELECT pg_temp.refusal($$'small'$$);
@@ -20,7 +21,7 @@ CREATE TRIGGER watch BEFORE UPDATE OF id ON small FOR EACH ROW EXECUTE FUNCTION 
 CREATE TABLE archive (old small);
 CREATE DOMAIN small_id AS integer;
 CREATE TABLE with_domain (id small_id REFERENCES small);
-SELECT step, replace(note, 'default value for column', 'column') AS note FROM snowid_adopt_plan('small')
+SELECT step, replace(note, 'default value for column', 'column') AS note FROM snowid_adopt_plan('small', layout => 'default', accept_warnings => true)
  WHERE step IS NULL ORDER BY replace(note, 'default value for column', 'column') COLLATE "C";
 SELECT left(pg_temp.refusal($$'small', allow_rewrite => true$$), 44);
 
@@ -58,7 +59,7 @@ CREATE TABLE orders_c2 PARTITION OF orders FOR VALUES FROM ('c', 1000) TO ('c', 
 CREATE TABLE orders_d PARTITION OF orders FOR VALUES FROM ('d', 0) TO ('d', 1000);
 SELECT pg_temp.refusal($$'orders'$$);
 CREATE TABLE orders_rest PARTITION OF orders FOR VALUES FROM ('d', 1000) TO ('e', 0);
-SELECT count(*) FILTER (WHERE step IS NULL) AS blockers FROM snowid_adopt_plan('orders');
+SELECT count(*) FILTER (WHERE step IS NULL) AS blockers FROM snowid_adopt_plan('orders', layout => 'default', accept_warnings => true);
 
 -- A generator of the user's own, whose IDs bear a shard's number.
 CREATE FUNCTION next_id() RETURNS bigint RETURN snowflake_make(now() - interval '1 s', 5, 0, 'instagram');
@@ -89,5 +90,5 @@ ROLLBACK;
 
 BEGIN ISOLATION LEVEL REPEATABLE READ;
 CREATE TABLE stale (id bigint PRIMARY KEY);
-SELECT error_of($$CALL snowid_adopt('stale')$$);
+SELECT error_of($$CALL snowid_adopt('stale', layout => 'default')$$);
 ROLLBACK;

@@ -48,13 +48,13 @@ CREATE TEMP VIEW theft AS SELECT is_called AS was_run_as_caller FROM t.stolen;
 SELECT severity, object, problem FROM snowid_check() WHERE object ~ '^t\.(computed|misspelt)';
 SELECT * FROM snowid_key_info('t.computed', 'id');
 SELECT severity, object, problem, hint FROM snowid_check() WHERE object ~ '^t\.indexed';
-SELECT note FROM snowid_adopt_plan('wide') WHERE statement IS NULL;
-SELECT count(statement) AS steps FROM snowid_adopt_schema_plan('t');
+SELECT note FROM snowid_adopt_plan('wide', layout => 'default') WHERE statement IS NULL;
+SELECT count(statement) AS steps FROM snowid_adopt_schema_plan('t', layout => 'default');
 SELECT error_of($$SELECT snowid_widen_plan('t.own')$$);
 TABLE theft;
 
 -- A command refuses to change the rows of a third party's table, or to check them.
-SELECT regexp_replace(error_of($$CALL snowid_adopt('narrow', allow_rewrite => true)$$), '\n[^\n]* cannot be tried [^\n]*', '', 'g') AS adoption;
+SELECT regexp_replace(error_of($$CALL snowid_adopt('narrow', allow_rewrite => true, layout => 'default')$$), '\n[^\n]* cannot be tried [^\n]*', '', 'g') AS adoption;
 SELECT error_of($$SELECT snowid_widen_plan('narrow')$$);
 SELECT error_of($$CALL snowid_drop_partitions('logs', '2025-02-01')$$);
 TABLE theft;

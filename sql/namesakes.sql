@@ -49,10 +49,10 @@ SELECT hint AS widening FROM snowid_adopt_check('n.users'::regclass) WHERE objec
 \o /dev/null
 :widening
 \o
-CALL snowid_adopt('n.users'::regclass, allow_rewrite => true, layout => 'js53'::snowflake_layout, keep_lastval => true);
+CALL snowid_adopt('n.users'::regclass, allow_rewrite => true, layout => 'js53'::snowflake_layout, accept_warnings => true);
 INSERT INTO n.users DEFAULT VALUES RETURNING id = lastval();
 CREATE TABLE n.items (id bigserial PRIMARY KEY);
-CALL snowid_adopt_schema('n'::text, false, 'twitter'::snowflake_layout, false, '{n.users}'::regclass[]);
+CALL snowid_adopt_schema('n'::text, false, 'twitter'::snowflake_layout, false, '{n.users}'::regclass[], true);
 INSERT INTO n.items VALUES (snowflake_min(now() + interval '1 h', 'twitter'::snowflake_layout));
 SELECT result_of('EXPLAIN (VERBOSE, FORMAT YAML) ' || hint) ~ 'captured' FROM snowid_check() WHERE object = 'n.items.id';
 

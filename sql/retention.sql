@@ -96,7 +96,7 @@ CREATE TABLE adopted_mixed PARTITION OF adopted FOR VALUES FROM (4194304) TO (sn
 CREATE TABLE adopted_rest PARTITION OF adopted DEFAULT;
 INSERT INTO adopted VALUES (DEFAULT), (5000000);
 CALL snowid_create_partitions('adopted', '2025-06-01', '2025-06-02', '1 day');
-CALL snowid_adopt('adopted', 'id');
+CALL snowid_adopt('adopted', 'id', layout => 'default');
 SELECT partition FROM snowid_drop_partitions_plan('adopted', '2026-01-01');
 CALL snowid_drop_partitions('adopted', '2026-01-01');
 SELECT count(*) FROM adopted;
@@ -106,7 +106,7 @@ CREATE TABLE far (id bigserial) PARTITION BY RANGE (id);
 CREATE TABLE far_counted PARTITION OF far FOR VALUES FROM (1400000000000) TO (2000000000000);
 CREATE TABLE far_rest PARTITION OF far DEFAULT;
 INSERT INTO far VALUES (setval('far_id_seq', 1500000000000));
-CALL snowid_adopt('far', 'id');
+CALL snowid_adopt('far', 'id', layout => 'default');
 CALL snowid_drop_partitions('far', '2026-01-01');
 
 -- Making partitions finds the layout in the same way.

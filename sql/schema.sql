@@ -40,5 +40,5 @@ SELECT in_plan('Index Name', format('SELECT FROM away WHERE %s.ulid_timestamp(u)
 CREATE TABLE away_parts (id :home.ulid) PARTITION BY RANGE (id);
 CALL :home.snowid_create_partitions('away_parts', '2025-01-01', '2025-01-02', '1 day');
 SELECT 'away_parts_20250101'::regclass;
-CALL :home.snowid_adopt('away', 'n', allow_rewrite => true);
+CALL :home.snowid_adopt('away', 'n', allow_rewrite => true, layout => 'default');
 ROLLBACK;

@@ -31,6 +31,9 @@ INSERT INTO artists SELECT generate_series(1, 3);
 INSERT INTO plays (day, artist) SELECT n % 15, n % 3 + 1 FROM generate_series(1, 300) AS n;
 INSERT INTO before SELECT facts_of('w');
 
+CREATE RULE kept AS ON DELETE TO plays DO INSTEAD NOTHING;
+SELECT error_of($$SELECT snowid_widen_plan('artists')$$) ~ 'past the table''s rules' = (current_setting('server_version_num')::integer < 180000) AS refused_before_18;
+DROP RULE kept ON plays;
 SELECT regexp_replace(statement, ', batch.*', '') AS statement FROM snowid_widen_plan('artists');
 \set ECHO none
 SELECT statement FROM pg_temp.steps('artists') AS statement WHERE statement !~ 'validate' \gexec

@@ -27,7 +27,7 @@ def adoption_report(session, report, tables=2000):
                     AS 'SELECT parent FROM {table} WHERE id = child'"""
             )
     statements = {
-        "the plan": "SELECT FROM snowid_adopt_schema_plan('reported')",
+        "the plan": "SELECT FROM snowid_adopt_schema_plan('reported', layout => 'default')",
         "the report": "SELECT FROM snowid_adopt_schema_check('reported')",
     }
     times = time_in_turn("Adoption report", 3, session, statements)
@@ -44,7 +44,7 @@ def adoption_plan(session, report):
         make_schema(session, f"s{tables}", tables)
 
     def trial(tables):
-        return {"ms": milliseconds(session, f"SELECT FROM snowid_adopt_schema_plan('s{tables}')")}
+        return {"ms": milliseconds(session, f"SELECT FROM snowid_adopt_schema_plan('s{tables}', layout => 'default')")}
 
     results = in_turn("Adoption plan", 5, {f"{n} tables": n for n in (200, 2000)}, trial)
     report.figures("Planning the adoption of a schema", results)

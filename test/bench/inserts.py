@@ -99,9 +99,10 @@ def client_options(preloaded):
     return "-c synchronous_commit=off" + " -c session_preload_libraries=snowid" * preloaded
 
 
-def single_rows_trial(session, key, clients, preloaded=False):
+def single_rows_trial(session, key, clients, preloaded=False, change=""):
     seconds = 2
     new_table(session, key)
+    session.execute(change)
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "script").write_text(ONE_ROW)
         command = f"pgbench -n -M prepared -f script --log -T {seconds} -c {clients}".split()
@@ -222,3 +223,23 @@ def portable(session, report):
             report.figures(title, results)
         speed = ratio(results["rows/s"], "portable Snowflake", SERIAL)
         report.target(f"{title}: speed over `bigserial`", speed, "x", at_least=0.8)
+
+
+def adopted(session, report):
+    """A serial key after an adoption with the defaults, which keep lastval()."""
+    adoption = "CALL snowid_adopt('t', layout => 'default', accept_warnings => true)"
+    keys = {SERIAL: "", "adopted": adoption}
+
+    def trial(change, clients):
+        figures = single_rows_trial(session, SERIAL, clients, change=change)
+        start = session.execute("SELECT pg_current_wal_insert_lsn()").fetchone()[0]
+        session.execute(insert(100_000))
+        written = session.execute("SELECT pg_current_wal_insert_lsn() - %s", [start]).fetchone()[0]
+        return {"rows/s": figures["rows/s"], "WAL of a row in bulk, bytes": float(written) / 100_000}
+
+    for clients in 1, 16:
+        title = f"Single rows into an adopted table, {clients} client" + "s" * (clients > 1)
+        results = in_turn(title, 7, keys, lambda change: trial(change, clients))
+        report.figures(title, results)
+        speed = ratio(results["rows/s"], "adopted", SERIAL)
+        report.target(f"{title}, rate over `{SERIAL}`", speed, "x", at_least=0.9)

@@ -27,6 +27,7 @@ PARTS = [
     inserts.bulk,
     inserts.copy,
     inserts.single_rows,
+    inserts.adopted,
     inserts.first_insert,
     inserts.portable,
     inserts.large_table,

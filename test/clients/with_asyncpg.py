@@ -7,7 +7,7 @@ import asyncpg
 
 async def main():
     conn = await asyncpg.connect()
-    await conn.execute("CALL snowid_adopt('customers', allow_rewrite => true)")
+    await conn.execute("CALL snowid_adopt('customers', allow_rewrite => true, layout => 'default')")
     await conn.execute("ALTER TABLE things ADD name text")
     await conn.set_builtin_type_codec("snowflake", codec_name="int8")
     await conn.set_builtin_type_codec("ulid", codec_name="uuid")

@@ -19,7 +19,7 @@ async function main() {
   const db = drizzle(client);
   await client.query(`DROP TABLE things; DROP EXTENSION snowid; CREATE SCHEMA ids;
                       CREATE EXTENSION snowid SCHEMA ids;
-                      CALL ids.snowid_adopt('customers', allow_rewrite => true)`);
+                      CALL ids.snowid_adopt('customers', NULL, true, 'default', keep_lastval => false)`);
   await client.query('DROP SEQUENCE customers_id_seq');
   const migration = await generateMigration(generateDrizzleJson({}), generateDrizzleJson({orders}));
   assert.match(migration[0], /bigint PRIMARY KEY DEFAULT ids.snowflake_generate\(\)/);

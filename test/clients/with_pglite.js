@@ -11,7 +11,7 @@ async function main() {
   await db.exec(file);
   await db.exec(`
     CREATE TABLE things (id serial PRIMARY KEY, n integer, ulid ulid DEFAULT ulid_generate());
-    CALL snowid_adopt('things', allow_rewrite => true);
+    CALL snowid_adopt('things', allow_rewrite => true, layout => 'default');
     INSERT INTO things (n) SELECT generate_series(1, 5000)`);
   await db.transaction((transaction) => transaction.query(file));
   await db.exec('INSERT INTO things (n) VALUES (5001)');

@@ -21,9 +21,9 @@ ActiveRecord::Schema.define do
   create_table :orders, id: :bigint, default: -> { 'snowflake_generate()' } do |t|
     t.text :name
   end
-  execute "CALL snowid_adopt('customers', allow_rewrite => true)"
+  execute "CALL snowid_adopt('customers', NULL, true, 'default', keep_lastval => false)"
   create_table(:visits) { |t| t.text :name }
-  execute "CALL snowid_adopt('visits', layout => 'js53')"
+  execute "CALL snowid_adopt('visits', layout => 'js53', keep_lastval => false)"
 end
 
 class Order < ActiveRecord::Base; end

@@ -54,7 +54,7 @@ $$;
 
 CREATE TABLE logs (id ulid DEFAULT ulid_generate()) PARTITION BY RANGE (id);
 CALL snowid_create_partitions('logs', now() - interval '1 month', now() + interval '1 month', '1 month');
-CREATE TABLE pending (id serial PRIMARY KEY);
+CREATE TABLE pending (id integer PRIMARY KEY DEFAULT snowflake_nextval());
 
 CREATE VIEW decoded AS
 SELECT id, snowflake_decode(id)::text, snowflake_timestamp(typed, 'sonyflake'), shortid_decode(short), ksuid_timestamp(ksuid),

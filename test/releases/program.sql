@@ -1,15 +1,16 @@
--- SQL that was written against 0.1.0, with positional and with named arguments.
+-- SQL that was written against 0.1.0, with positional and with named arguments. Each adoption has the
+-- layout that the changelog asks for.
 CREATE TEMP TABLE a (id bigserial PRIMARY KEY);
 CREATE TEMP TABLE b (id serial PRIMARY KEY);
 CREATE TEMP TABLE c (id bigserial PRIMARY KEY);
 CREATE TEMP TABLE d (id serial PRIMARY KEY);
-SELECT step, statement, lock, rewrites_table, undo, note FROM snowid_adopt_plan('a');
-SELECT * FROM snowid_adopt_plan('b', 'id');
-SELECT * FROM snowid_adopt_plan(column_name => 'id', relation => 'c');
-CALL snowid_adopt('a');
-CALL snowid_adopt('b', 'id', true);
-CALL snowid_adopt('c', 'id');
-CALL snowid_adopt(allow_rewrite => true, relation => 'd', column_name => 'id');
+SELECT step, statement, lock, rewrites_table, undo, note FROM snowid_adopt_plan('a', layout => 'default');
+SELECT * FROM snowid_adopt_plan('b', 'id', layout => 'default');
+SELECT * FROM snowid_adopt_plan(column_name => 'id', relation => 'c', layout => 'default');
+CALL snowid_adopt('a', layout => 'default');
+CALL snowid_adopt('b', 'id', true, layout => 'default');
+CALL snowid_adopt('c', 'id', layout => 'default');
+CALL snowid_adopt(allow_rewrite => true, relation => 'd', column_name => 'id', layout => 'default');
 INSERT INTO b DEFAULT VALUES;
 
 CREATE TABLE parted (id bigint) PARTITION BY RANGE (id);

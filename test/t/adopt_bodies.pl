@@ -52,10 +52,10 @@ my $both = 'function public.added(), function public.removed()';
 is(proven($owner, $report), $both, 'calls that would no longer resolve are proven');
 is($owner->error('INSERT INTO users DEFAULT VALUES'), 'no error', 'the check leaves no trace');
 
-my $adopt = q{CALL snowid_adopt('users', allow_rewrite => true)};
+my $adopt = q{CALL snowid_adopt('users', allow_rewrite => true, layout => 'default')};
 my $refusal = $owner->error($adopt);
-like($refusal, qr/^55000 .*added\(\) would fail in inserts.*line 5/s, 'an insert trigger blocks');
-unlike($refusal, qr/removed|never_worked/, 'but no other, and no error that was there before');
+like($refusal, qr/^55000 .*error: function public.added\(\).*line 5/s, 'and stop the adoption');
+unlike($refusal, qr/never_worked/, 'but no error that was there before');
 
 # Planning a body's statements runs their immutable functions.
 $owner->run(<<'SQL');
@@ -77,8 +77,8 @@ SQL
 if ($Snowid::Server::EDITION ne 'portable') {
     like(
         $admin->error($_),
-        qr/^55000 .*added.* could not be checked.*Run the check as owner/s,
-        'a superuser is sent to the owner'
+        qr/^55000 .*added.* could not be checked: that could run code of owner/s,
+        'a superuser is refused'
     ) for $adopt, q{SELECT snowid_widen_plan('users')};
     is(
         $admin->value(
@@ -89,10 +89,11 @@ if ($Snowid::Server::EDITION ne 'portable') {
     is($admin->value('SELECT is_called FROM stolen'), 0, 'and none of it ran as the caller');
 }
 
-$owner->run('DROP TRIGGER added ON users', 'DROP FUNCTION added', $adopt);
-is(scalar(() = $owner->notices =~ /WARNING/g), 1, 'the rest is one warning');
+$owner->run('DROP TRIGGER added ON users', 'DROP FUNCTION added',
+    q{COMMENT ON FUNCTION removed IS 'snowid-ignore'}, $adopt =~ s/\)$/, accept_warnings => true)/r,
+    'COMMENT ON FUNCTION removed IS NULL');
 $owner->run('SET default_transaction_read_only = on');
-is(proven($owner, 'snowid_check()'), 'function public.removed()', 'and stays on the list');
+is(proven($owner, 'snowid_check()'), 'function public.removed()', 'the check finds one that was dismissed for the adoption');
 $owner->run('RESET default_transaction_read_only');
 like($owner->error('DELETE FROM users'), qr/^42883 .*touch\(bigint\)/, 'as it truly fails');
 

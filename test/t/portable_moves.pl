@@ -37,7 +37,7 @@ CREATE VIEW newest AS SELECT max(id) AS id, max(ulid) AS ulid, min(ksuid) FROM t
 CREATE TABLE logs (id ulid DEFAULT ulid_generate()) PARTITION BY RANGE (id);
 CALL snowid_create_partitions('logs', now() - interval '1 day', now() + interval '1 day', '1 day');
 CREATE TABLE adopted (id serial PRIMARY KEY);
-CALL snowid_adopt('adopted', allow_rewrite => true, keep_lastval => true);
+CALL snowid_adopt('adopted', allow_rewrite => true, keep_lastval => true, layout => 'default');
 INSERT INTO things SELECT FROM generate_series(1, 50);
 INSERT INTO logs DEFAULT VALUES;
 CREATE TABLE hashed (id ulid) PARTITION BY HASH (id);

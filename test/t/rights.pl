@@ -106,7 +106,7 @@ is($decoyed->error(<<'SQL'), 'no error', 'nor does adopting, partitioning or fil
 SET search_path = first, public, pg_catalog;
 CREATE TABLE keyed (id bigserial PRIMARY KEY) PARTITION BY RANGE (id);
 CALL snowid_create_partitions('keyed', now(), now() + '1 day', '1 day');
-CALL snowid_adopt('keyed');
+CALL snowid_adopt('keyed', layout => 'default');
 INSERT INTO keyed DEFAULT VALUES;
 SELECT FROM keyed WHERE snowflake_timestamp(id) >= now() - interval '1 hour'
 SQL

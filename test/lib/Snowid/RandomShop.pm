@@ -28,9 +28,9 @@ my @FEATURES = (
     'ALTER TABLE @ ADD kind integer DEFAULT 1 REFERENCES kinds',
     'CREATE TRIGGER keep AFTER INSERT ON @ FOR EACH ROW EXECUTE FUNCTION keep()',
     'CREATE TRIGGER bump BEFORE UPDATE ON @ FOR EACH ROW EXECUTE FUNCTION bump()',
-    'CREATE RULE count AS ON DELETE TO @ DO ALSO INSERT INTO history VALUES (OLD.note)',
 );
 my @PLAIN_FEATURES = (
+    'CREATE RULE count AS ON DELETE TO @ DO ALSO INSERT INTO history VALUES (OLD.note)',
     'ALTER TABLE @ SET (fillfactor = 80, toast.autovacuum_enabled = off)',
     'ALTER TABLE @ ADD ticket integer GENERATED ALWAYS AS IDENTITY (START 7 INCREMENT 2) UNIQUE DEFERRABLE; ALTER SEQUENCE @_ticket_seq AS bigint',
     'ALTER TABLE @ ADD turn serial, ADD EXCLUDE (turn WITH =) WITH (fillfactor = 60) WHERE (n > 1)',

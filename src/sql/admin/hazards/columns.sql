@@ -41,8 +41,8 @@ RETURN stem ~ '_(id|pk)$' AND EXISTS (
              AND beside ~ '^(tabl|tabl_nam|model|content_typ_id)$')
 );
 
--- In the `covered` schemas, an "_id" that names no key may be any, unless most of its values are too
--- high for that. Any other name counts only if its values fit.
+-- In the `covered` schemas, an "_id" or a "_by" that names no key may hold any, unless most of its
+-- values are too high for that. Any other name counts only if its values fit.
 CREATE FUNCTION @home@._snowid_suspects(
   carriers @home@._snowid_carrier[], covered oid[],
   types oid[] DEFAULT @home@._snowid_narrow_types())
@@ -84,7 +84,8 @@ BEGIN ATOMIC
         ON (originals.stem, originals.name) = (copied_stem, loose.name)
        AND copied_stem <> table_stem
   ), sampled AS MATERIALIZED (
-    SELECT rel, name, schema, stem, @home@._snowid_sampled_values(rel, name) AS sample
+    SELECT rel, name, schema, stem ~ '_(id|b|from|to|of)$' AS refers,
+           @home@._snowid_sampled_values(rel, name) AS sample
       FROM by_name
      WHERE why IS NULL AND is_unexplained
   ), spans AS MATERIALIZED (
@@ -96,14 +97,13 @@ BEGIN ATOMIC
   UNION ALL
   SELECT rel, name, 'a key', 'its name suggests so'
     FROM sampled
-   WHERE stem ~ '_id$' AND sample IS NULL
+   WHERE refers AND sample IS NULL
   UNION ALL
   SELECT rel, name, CASE count(*) WHEN 1 THEN min(key) ELSE 'a key' END, 'its values fit'
     FROM sampled
     JOIN spans USING (schema)
    WHERE sample IS NOT NULL AND CASE
-           WHEN stem ~ '_(id|b|from|to|of)$' THEN
-             sample[(cardinality(sample) + 1) / 2] <= highest IS NOT FALSE
+           WHEN refers THEN sample[(cardinality(sample) + 1) / 2] <= highest IS NOT FALSE
            ELSE @home@._snowid_spreads_like(sample, lowest, highest)
          END
    GROUP BY rel, name;

@@ -91,7 +91,7 @@ BEGIN ATOMIC
   SELECT DISTINCT ON (schema, name) schema, name,
          CASE WHEN is_ambiguous AND key IS NOT NULL THEN 'a key' ELSE key END
     FROM matches
-   WHERE says_id OR trust > 1 AND NOT is_ambiguous AND is_near
+   WHERE says_id AND (trust > 1 OR key IS NOT NULL) OR trust > 1 AND NOT is_ambiguous AND is_near
    ORDER BY schema, name, trust > 1 DESC, length(ending) DESC, is_near DESC, trust DESC;
 END;
 

@@ -63,6 +63,6 @@ BEGIN ATOMIC
          'Have the application use the column''s default.', sequence, false
     FROM counted
     JOIN pg_sequence ON seqrelid = sequence
-   WHERE seqincrement > 1 AND @home@._snowid_default_kind(rel, name) IS DISTINCT FROM 'snowid'
+   WHERE seqincrement > 1 AND NOT @home@._snowid_is_closed(sequence)
      AND NOT @home@._snowid_is_dismissed('pg_class', sequence);
 END;

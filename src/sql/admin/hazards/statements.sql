@@ -21,7 +21,9 @@ BEGIN ATOMIC
            $re$(\w+)$re$ || narrow,
            $re$(\w+)\s*(?:[<>!]?=|<>?|>|\min\M)\s*(?:any|all)?(?:[\s(]|cast|select|unnest)*$re$
              || $re$(?:array)?[\w$.,\s[\]]+\)?$re$ || narrow,
-           CASE WHEN statement ~ ($re$unnest[\s(]+[^()]*$re$ || narrow) THEN $re$(\w+)\s*=|=\s*(?:\w+\.)?(\w+)$re$ END
+           CASE WHEN statement ~ ($re$unnest[\s(]+[^()]*$re$ || narrow) THEN
+             $re$(\w+)\s*=\s*(?:\w+\.)?(\w+)$re$
+           END
          ]) AS pattern;
 END;
 

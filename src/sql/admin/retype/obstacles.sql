@@ -140,6 +140,14 @@ BEGIN ATOMIC
            WHEN kind = 'foreign key' AND @home@._snowid_is_partitioned(host)
             AND @home@._snowid_is_partition(host) THEN
              ' is on a partition that has partitions. Move it to the topmost table first.'
+           WHEN @home@._snowid_goes_by_partitions(con.oid)
+            AND ARRAY[confupdtype, confdeltype]::text[] && '{c, n, d}'
+            AND EXISTS (SELECT FROM @home@._snowid_family(host)
+                         WHERE EXISTS (SELECT FROM pg_rewrite WHERE ev_class = rel)
+                            OR EXISTS (SELECT FROM pg_trigger
+                                        WHERE tgrelid = rel AND tgtype & 1 = 0 AND tgtype & 24 <> 0))
+             THEN ' would for a while cascade to the partitions, past the table''s rules and '
+                  'statement triggers. Drop those first, and make them again afterwards.'
            WHEN kind = 'foreign key' AND NOT (has_table_privilege(confrelid, 'UPDATE')
                                               AND has_table_privilege(confrelid, 'REFERENCES'))
              OR NOT pg_has_role(owner, 'USAGE') THEN

@@ -1,8 +1,16 @@
 -- The last steps check the old rows against the constraints that the swap made again.
 
--- The swap adds checks and foreign keys as NOT VALID. This starts the comment of each, until it is
--- validated. Before PostgreSQL 18 a partitioned table takes no such foreign key, so its partitions
--- get it first.
+-- The swap adds foreign keys as NOT VALID. Before PostgreSQL 18 a partitioned table takes no such
+-- key, so its partitions get it first.
+CREATE FUNCTION @home@._snowid_goes_by_partitions(object oid) RETURNS boolean STABLE
+RETURN (
+  SELECT contype = 'f' AND @home@._snowid_is_partitioned(conrelid)
+     AND current_setting('server_version_num')::integer < 180000
+    FROM pg_constraint
+   WHERE oid = object
+);
+
+-- This starts the comment of each, until it is validated.
 CREATE FUNCTION @home@._snowid_unvalidated_mark(for_root boolean) RETURNS text IMMUTABLE
 RETURN CASE
   WHEN for_root THEN '[snowid: to be validated and attached]'
@@ -65,9 +73,7 @@ BEGIN ATOMIC
                          obj_description(object, 'pg_constraint'))), '; ')
          || concat(min(guarding) FILTER (WHERE for_root))
     FROM pg_constraint,
-         LATERAL (SELECT contype = 'f' AND @home@._snowid_is_partitioned(conrelid)
-                     AND current_setting('server_version_num')::integer < 180000)
-           AS how (for_root),
+         @home@._snowid_goes_by_partitions(object) AS for_root,
          @home@._snowid_family(conrelid),
          format('; CREATE CONSTRAINT TRIGGER %I AFTER INSERT OR UPDATE ON %s %s %s FOR EACH ROW '
                 'EXECUTE FUNCTION %s._snowid_check_reference(%L)',
