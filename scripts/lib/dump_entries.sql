@@ -52,7 +52,8 @@ entries (line, is_grantable, is_in_use) AS (
   UNION ALL
   SELECT format('; %s %s ', con.tableoid, con.oid), false, false
     FROM own
-    JOIN pg_constraint AS con ON (classid, objid) = ('pg_type'::regclass, con.contypid)
+    JOIN pg_constraint AS con
+      ON (classid, objid) IN (('pg_type'::regclass, contypid), ('pg_class'::regclass, conrelid))
   UNION ALL
   -- The horizon comes along, and the worker id does not.
   SELECT format('; 0 0 SEQUENCE SET %s %s ', nspname, name), false, false

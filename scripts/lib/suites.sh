@@ -86,8 +86,8 @@ run_unit_tests() {
 pg_regress_program() { echo "$(dirname "$("$PG_CONFIG" --pgxs)")/../test/regress/pg_regress"; }
 
 # The files that the portable edition must pass too.
-PORTABLE_REGRESSIONS=(00_catalog_facts 00_helpers adopt adopt_check adopt_random adopt_schema adopt_sequences foreign_code namesakes partition_upkeep partitions retention widen widen_kinds)
-PORTABLE_TAP_TESTS=(test/t/{adopt_application,adopt_bodies,adopt_live,durable_after_death,five_servers,lastval_rights,partition_histories,partitions_default,partitions_live,pgbouncer,retype_dumps,retype_live}.pl)
+PORTABLE_REGRESSIONS=(00_catalog_facts 00_helpers adopt adopt_check adopt_random adopt_schema adopt_sequences cursors foreign_code namesakes partition_upkeep partitions retention widen widen_kinds)
+PORTABLE_TAP_TESTS=(test/t/{adopt_application,adopt_bodies,adopt_live,cursors_live,durable_after_death,five_servers,lastval_rights,partition_histories,partitions_default,partitions_live,pgbouncer,retype_dumps,retype_live,settled_under_load}.pl)
 
 # run_regression_tests [portable|ids_alone]. Needs a running server.
 run_regression_tests() {
@@ -102,7 +102,7 @@ run_regression_tests() {
       "$ROOT/scripts/portable" | quietly "${psql[@]}" -f -
       ;;
     ids_alone)
-      mapfile -t names < <(grep -LE 'snowid_(adopt|widen|convert|check|[a-z]+_partitions)|pg_extension' sql/*.sql |
+      mapfile -t names < <(grep -LE 'snowid_(adopt|widen|convert|check|poll|[a-z]+_partitions)|pg_extension' sql/*.sql |
         xargs basename -s .sql)
       quietly "${psql[@]}" -c 'CREATE EXTENSION snowid VERSION ids_alone'
       ;;

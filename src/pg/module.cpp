@@ -1,5 +1,6 @@
 #include "pg/generator/currval.h"
 #include "pg/generator/issue.h"
+#include "pg/generator/lastval.h"
 #include "pg/generator/settings.h"
 #include "pg/generator/shared.h"
 #include "pg/planner/hooks.h"
@@ -17,6 +18,7 @@ PGDLLEXPORT void _PG_init() {  // NOLINT(bugprone-reserved-identifier): the serv
   if (process_shared_preload_libraries_in_progress) {
     snowid::reserve_shared();
     snowid::reserve_ledger();
+    snowid::reserve_lastval();
   }
 }
 }

@@ -33,7 +33,8 @@ tenant    snowid_adopt snowid_adopt_plan snowid_adopt_schema snowid_adopt_schema
 anyone    snowid_adopt_check snowid_adopt_schema_check
 tenant    snowid_widen_{plan,schema_plan,step,validate,abandon} snowid_name_partition_index
 tenant    snowid_convert_plan snowid_create_partitions snowid_drop_partitions
-anyone    snowid_drop_partitions_plan
+anyone    snowid_drop_partitions_plan snowid_cursors
+tenant    snowid_add_cursor snowid_drop_cursor snowid_poll
 
 operator    snowflake_advance snowid_confirm_worker_id snowid_set_worker_id publicid_{add,use}_key
 resetter    snowid_reset snowid_uninstall
@@ -66,6 +67,8 @@ my %sample = (
     allow_rewrite => 'true',
     pause => '0',
     home => 'public',
+    cursor_name => 'mailer',
+    'snowid_add_cursor.cursor_name' => 'another',
     secret => 'a' x 32,
     end_at => '2025-06-03',
     older_than => '2025-05-02',
@@ -107,6 +110,7 @@ CREATE SEQUENCE archive.reported;
 GRANT ALL ON archive.reported TO creator;
 CREATE TABLE shop.orders (id serial PRIMARY KEY, amount integer CONSTRAINT positive REFERENCES shop.orders);
 INSERT INTO shop.orders (amount) VALUES (1);
+CALL snowid_add_cursor('shop.orders', 'mailer');
 CREATE TABLE archive.tokens (id text PRIMARY KEY);
 CREATE TABLE archive.logs (id bigint PRIMARY KEY DEFAULT snowflake_generate('default', 'archive.reported'))
   PARTITION BY RANGE (id);
@@ -159,6 +163,7 @@ SQL
 sub call_of {
     my ($name, $kind, $types, $parameters) = @_;
     return "TABLE $name" if $kind eq 'v';
+    return "SELECT snowid_poll(NULL::shop.orders, 'mailer')" if $name eq 'snowid_poll';
     my @arguments;
     for my $place (keys @$types) {
         my ($parameter, $type) = ($parameters->[$place] // q{}, $types->[$place]);

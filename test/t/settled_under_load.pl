@@ -13,9 +13,12 @@ my ($seed, $seconds) = ($ENV{SEED} // 1, $ENV{SECONDS_EACH} // 2);
 my $WRITERS = 8;
 
 @Snowid::Fleet::WRITERS = (0);
+my $is_extension = $Snowid::Server::EDITION eq 'extension';
 my $fleet = Snowid::Fleet->new(<<'SQL');
-CREATE TABLE events (id bigint PRIMARY KEY DEFAULT snowflake_nextval(),
-                     ulid ulid UNIQUE DEFAULT ulid_generate(), uuid uuid UNIQUE DEFAULT uuidv7_generate())
+CREATE TABLE events (id bigint PRIMARY KEY DEFAULT snowflake_nextval(), serial bigserial UNIQUE,
+                     ulid ulid UNIQUE DEFAULT ulid_generate(), uuid uuid UNIQUE DEFAULT uuidv7_generate());
+CREATE TABLE others (id bigint DEFAULT snowflake_nextval(), ulid ulid DEFAULT ulid_generate());
+CREATE TABLE delivered (turn bigserial, cursor text, key text)
 SQL
 $fleet->writer(0)
   ->append_conf('postgresql.conf', "max_prepared_transactions = $WRITERS\nsnowid.cache = 4");
@@ -32,12 +35,17 @@ my %POLLERS = (
     ulid => [ 'ulid', 'ulid_settled()' ],
     uuidv7 => [ 'uuid', 'uuidv7_settled()' ],
 );
+%POLLERS = (plain => $POLLERS{plain}) if !$is_extension;
+my @CURSORS = (qw(id serial), $is_extension ? qw(ulid uuid) : ());
 my %LOWEST = (id => 0, ulid => '0' x 26, uuid => '0' x 32);
 
 sub write_once {
     my ($session, $name) = @_;
     my $insert = sub { 'INSERT INTO events SELECT FROM generate_series(0, ' . int(rand 4) . ')' };
-    $session->run('BEGIN', $insert->());
+    $session->run('BEGIN', rand() < 0.3 ? 'INSERT INTO others DEFAULT VALUES' : ());
+    my $fetched = rand() < 0.2 && $session->value('SELECT snowflake_nextval()');
+    sleep rand 0.005 if $fetched;
+    $session->run($fetched ? "INSERT INTO events (id) VALUES ($fetched)" : $insert->());
     sleep rand 0.01;
     $session->run('SAVEPOINT attempt', $insert->(), rand() < 0.5 ? 'ROLLBACK TO attempt' : ())
       if rand() < 0.3;
@@ -97,6 +105,23 @@ sub start_poller {
     return start_client(0, sub { $_[0] }, $step);
 }
 
+# Its work is in the poll's transaction, which sometimes rolls back. Two copies of it run.
+sub start_consumer {
+    my ($column, $folder) = @_;
+    my $step = sub {
+        my ($session) = @_;
+        my $writers_are_done = -e "$folder/written";
+        my $rows = $session->run('BEGIN')->handle->do(<<"SQL");
+INSERT INTO delivered (cursor, key)
+SELECT '$column', $column FROM snowid_poll(NULL::events, '$column', 100, '20 ms')
+SQL
+        $session->run(rand() < 0.1 ? 'ROLLBACK' : 'COMMIT');
+        sleep 0.01;
+        return $writers_are_done && $rows == 0;
+    };
+    return map { start_client($_, sub { $_[0] }, $step) } 1, 2;
+}
+
 sub start_writer {
     my ($number, $folder) = @_;
     return start_client(
@@ -109,7 +134,7 @@ sub start_writer {
 sub kill_backend {
     $fleet->writer(0)
       ->superuser->run(
-        q{SELECT pg_terminate_backend(pid) FROM (SELECT pid FROM snowid_unsettled LIMIT 1) AS victim}
+        q{SELECT pg_terminate_backend(pid) FROM (SELECT pid FROM pg_locks WHERE relation = 'events'::regclass AND mode = 'RowExclusiveLock' LIMIT 1) AS victim}
       );
     return sleep 0.05;
 }
@@ -117,8 +142,9 @@ sub kill_backend {
 sub run_mode {
     my ($mode, $pollers, @faults) = @_;
     my $folder = PostgreSQL::Test::Utils::tempdir();
-    $fleet->writer(0)->session->run('TRUNCATE events');
-    my @pollers = map { start_poller($_, $folder) } @$pollers;
+    $fleet->writer(0)->session->run('TRUNCATE events, delivered',
+        map { "CALL snowid_add_cursor('events', '$_', '$_')" } @CURSORS);
+    my @pollers = ((map { start_poller($_, $folder) } @$pollers), map { start_consumer($_, $folder) } @CURSORS);
     my @writers = map { start_writer($_, $folder) } 1 .. $WRITERS;
     my ($end, $turn) = (time + $seconds, 0);
     while (time < $end || $turn < @faults) {
@@ -151,15 +177,23 @@ sub run_mode {
               or diag $summary;
         }
     }
+    for my $column (@CURSORS) {
+        my $session = $fleet->writer(0)->session;
+        is_deeply(
+            $session->handle->selectcol_arrayref("SELECT key FROM delivered WHERE cursor = '$column' ORDER BY turn"),
+            $session->handle->selectcol_arrayref("SELECT $column FROM events ORDER BY 1"),
+            "$mode: the cursor on $column gets each row once, in order"
+        );
+        $session->run("CALL snowid_drop_cursor('events', '$column')");
+    }
     return;
 }
 
-# ULIDs and UUIDs keep their order only while the clock does.
 sub crash { $fleet->writer(0)->crash; return $fleet->writer(0)->start }
 srand $seed;
 run_mode('true clock', [ sort keys %POLLERS ], \&kill_backend, \&crash);
 run_mode(
-    'chaos', [qw(plain snowflake repeatable)],
+    'chaos', [ sort keys %POLLERS ],
     \&kill_backend, qw(step_clock kill_writer fail_over)
 );
 

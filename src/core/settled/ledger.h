@@ -32,10 +32,14 @@ uint64_t raise_word(Word& word, uint64_t value) {
   return old;
 }
 
+// All the transaction's tickets so far went into defaults, of tables that it has locked for writing.
+// It gives this mark up before it claims any other.
+constexpr uint64_t kTied = 1;
+
 template <class Word>
 struct Hold {
-  Word xid;      // only in a prepared hold
-  Word follows;  // likewise: see RecentCommits
+  Word xid;      // in a prepared hold. A running one has kTied here, or 0
+  Word follows;  // only in a prepared hold: see RecentCommits
   Word database;
   std::array<Word, kGuards> first_ticket;  // 0 for a guard that it has not used
 };
@@ -60,15 +64,18 @@ struct Ledger {
   //
   // `highest` is the highest answer so far, which no running transaction's ticket is below. A hold
   // can be, until its ticket is claimed, and would make the answer fall back for a moment.
+  //
+  // Without the tied holds, the answer is one table's once that table's writers of now have ended.
   template <class FindCeiling, class Sees>
   std::optional<uint64_t> first_unsettled(uint64_t database, size_t guard, Word& highest,
-                                          FindCeiling find_ceiling, Sees sees) const {
+                                          FindCeiling find_ceiling, Sees sees,
+                                          bool with_tied = true) const {
     uint64_t known = highest.load();
     const uint64_t ceiling = find_ceiling();
     // The guard has followed the clock back, so the answers start over.
     if (known > ceiling) highest.store(known = 0);
 
-    const uint64_t held = std::min(ceiling, std::max(known, lowest_running(database, guard)));
+    const uint64_t held = std::min(ceiling, std::max(known, lowest_running(database, guard, with_tied)));
     const uint64_t also_prepared = std::min(held, lowest_prepared(database, guard, sees));
     const auto unseen = commits->lowest_unseen(source(database, guard), sees);
     if (!unseen) return std::nullopt;
@@ -99,11 +106,12 @@ struct Ledger {
   }
 
  private:
-  uint64_t lowest_running(uint64_t database, size_t guard) const {
+  uint64_t lowest_running(uint64_t database, size_t guard, bool with_tied) const {
     uint64_t lowest = kNoTicket;
     for (const Hold& hold : running) {
       const uint64_t first = hold.first_ticket[guard].load();
-      if (first != 0 && hold.database.load() == database) lowest = std::min(lowest, first);
+      if (first != 0 && hold.database.load() == database && (with_tied || hold.xid.load() != kTied))
+        lowest = std::min(lowest, first);
     }
     return lowest;
   }

@@ -167,7 +167,7 @@ Step take_step(FunctionCallInfo fcinfo, const TicketShape& shape) {
                                                   const TicketShape& shape) {
   open_account(fcinfo->flinfo->fn_oid);
   Step step{};
-  take_first_ticket(guard_number(shape), shared().guards.of(shape), [&] {
+  take_first_ticket(fcinfo, guard_number(shape), shared().guards.of(shape), [&] {
     step = take_step(fcinfo, shape);
     return step.ticket;
   });
@@ -194,6 +194,7 @@ void require_writable(FunctionCallInfo fcinfo) {
   if (unlikely(worker >> worker_bits != 0))
     worker = take_worker_id(fcinfo->flinfo->fn_oid, worker_bits);
   const size_t guard = guard_number(shape);
+  note_call(fcinfo, settings.cache > 1);
   const Step step =
       likely(holder.taken(guard) != 0) ? take_step(fcinfo, shape) : take_first_step(fcinfo, shape);
   holder.count(guard);

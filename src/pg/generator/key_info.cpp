@@ -92,7 +92,31 @@ Node* column_default(Oid relation, AttrNumber column) {
   return row == nullptr ? nullptr : default_expression(row);
 }
 
+bool is_compiled_generator(Oid function, void* /*unused*/) {
+  if (func_volatile(function) != PROVOLATILE_VOLATILE) return false;
+  const Oid language = GetSysCacheOid1(PROCOID, Anum_pg_proc_prolang, ObjectIdGetDatum(function));
+  const PGFunction address = c_function(function);
+  return (language == INTERNALlanguageId || language == ClanguageId) &&
+         std::none_of(std::begin(kGenerators), std::end(kGenerators),
+                      [&](const KnownGenerator& known) { return known.function == address; });
+}
+
+bool calls_compiled_generator(Node* node, void* context) {
+  return node != nullptr &&
+         (check_functions_in_node(node, is_compiled_generator, context) ||
+          expression_tree_walker(node, as_walker(calls_compiled_generator), context));
+}
+
 }  // namespace
+
+bool has_other_generator(Oid relation, AttrNumber column) {
+  HeapTuple row = SearchSysCacheCopyAttNum(relation, column);
+  if (row == nullptr || column <= 0) return false;
+  const auto* attribute = reinterpret_cast<Form_pg_attribute>(GETSTRUCT(row));
+  Node* own = column_default(relation, column);
+  return attribute->attidentity != '\0' ||
+         calls_compiled_generator(own != nullptr ? own : get_typdefault(attribute->atttypid), nullptr);
+}
 
 List* handed_on(Node* expression) {
   switch (nodeTag(expression)) {

@@ -93,6 +93,18 @@ void require_permit(FunctionCallInfo fcinfo, Oid sequence) {
   *static_cast<Permit*>(extra) = needed;
 }
 
+// A heavyweight lock is handed on in order, and would halve the rate of many clients.
+using Locks = std::array<LWLock, 16>;
+Locks* locks = nullptr;
+
+void attach_locks() {
+  const auto initialize = [](void* memory) {
+    const int tranche = LWLockNewTrancheId();
+    for (LWLock& lock : *static_cast<Locks*>(memory)) LWLockInitialize(&lock, tranche);
+  };
+  locks = static_cast<Locks*>(attach_shared_memory("snowid lastval", sizeof(Locks), initialize));
+}
+
 // Leaves the sequence one step before `id`, with that step paid for in the WAL. Nothing relies on
 // this value after a crash. The nextval that follows dirties the page, and logs it after a checkpoint.
 void wind_up(Relation sequence, Buffer buffer, int64_t id) {
@@ -104,10 +116,7 @@ void wind_up(Relation sequence, Buffer buffer, int64_t id) {
   if (!fits) return;
 
   LockBuffer(buffer, BUFFER_LOCK_EXCLUSIVE);
-  Page page = BufferGetPage(buffer);
-  HeapTupleData row{.t_data = reinterpret_cast<HeapTupleHeader>(
-                        PageGetItem(page, PageGetItemId(page, FirstOffsetNumber)))};
-  auto* state = reinterpret_cast<Form_pg_sequence_data>(GETSTRUCT(&row));
+  Form_pg_sequence_data state = sequence_state(buffer);
   state->last_value = id - increment;
   state->log_cnt = 1;
   state->is_called = true;
@@ -121,21 +130,19 @@ void wind_up(Relation sequence, Buffer buffer, int64_t id) {
 void report_through_sequence(FunctionCallInfo fcinfo, Oid sequence, int64_t id) {
   require_permit(fcinfo, sequence);
   PreventCommandIfReadOnly("snowflake_generate()");
-  Relation relation = relation_open(sequence, RowExclusiveLock);
-  if (relation->rd_rel->relkind != RELKIND_SEQUENCE) {
-    ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
-            errmsg("\"%s\" is not a sequence", RelationGetRelationName(relation)));
-  }
+  Relation relation = open_as_sequence(sequence, RowExclusiveLock);
   const Buffer buffer = ReadBuffer(relation, 0);
-  ItemPointerData only_row;
-  ItemPointerSet(&only_row, 0, FirstOffsetNumber);
-  LockTuple(relation, &only_row, ExclusiveLock);
+  if (locks == nullptr) attach_locks();
+  LWLock* lock = &(*locks)[sequence % locks->size()];
+  LWLockAcquire(lock, LW_EXCLUSIVE);
   wind_up(relation, buffer, id);
   const int64_t drawn = nextval_internal(sequence, false);
-  UnlockTuple(relation, &only_row, ExclusiveLock);
+  LWLockRelease(lock);
   ReleaseBuffer(buffer);
   relation_close(relation, NoLock);
   if (drawn != id) write_sequence(sequence, id);  // as from the session's cache
 }
+
+void reserve_lastval() { reserve_shared_memory<sizeof(Locks), attach_locks>(); }
 
 }  // namespace snowid

@@ -8,4 +8,6 @@ namespace snowid {
 // Fails unless a column's default gives the sequence to the calling function.
 void report_through_sequence(FunctionCallInfo fcinfo, Oid sequence, int64_t id);
 
+void reserve_lastval();
+
 }  // namespace snowid

@@ -1,5 +1,6 @@
 // The operator's controls. They check privileges themselves, since a REVOKE would make the
 // database owner's GRANT ... ON ALL FUNCTIONS fail.
+#include "pg/generator/answered.h"
 #include "pg/generator/horizon_store.h"
 #include "pg/generator/issue.h"
 #include "pg/generator/settings.h"
@@ -115,6 +116,7 @@ SQL_FUNCTION(snowid_reset) {
   ++guards.generation;
   guards.rewind(clock_ms);
   unlock_horizon();
+  forget_answers(fcinfo->flinfo->fn_oid);
 
   ereport(WARNING,
           errmsg("snowid now follows the clock, and gives up its promises for IDs ahead of it"),

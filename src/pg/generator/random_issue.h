@@ -14,7 +14,11 @@ constexpr size_t guard_number(RandomFormat format) {
 }
 
 uint64_t issue_random_ticket(RandomGuard& guard, RandomReading seen);
-uint64_t issue_first_random_ticket(RandomFormat format);
+uint64_t issue_first_random_ticket(FunctionCallInfo fcinfo, RandomFormat format);
+
+// Once a database has been polled for a format, its tickets do not follow the clock back.
+uint64_t issue_above_answers(Oid function, RandomFormat format, uint64_t ticket);
+extern std::array<uint64_t, 3> first_random_tickets;  // of this transaction
 
 [[gnu::always_inline]] inline uint64_t issue_random_ticket(RandomGuard& guard) {
   const RandomReading seen = read_guard(guard, [] { return clock_ms(); });
@@ -23,14 +27,17 @@ uint64_t issue_first_random_ticket(RandomFormat format);
 }
 
 template <class Format>
-[[gnu::always_inline]] inline Datum issue_random_id(RandomFormat format) {
+[[gnu::always_inline]] inline Datum issue_random_id(FunctionCallInfo fcinfo, RandomFormat format) {
   // The processor finishes all earlier work before it reads the clock or swaps, so this comes
   // first.
   void* id = palloc(sizeof(typename Format::Id));
   const auto random = random_value<uint64_t>();
   const bool is_first = guard_number(format) < kGuards && holder.taken(guard_number(format)) == 0;
-  const uint64_t ticket = unlikely(is_first) ? issue_first_random_ticket(format)
-                                             : issue_random_ticket(random_guard(format));
+  note_call(fcinfo);
+  uint64_t ticket = unlikely(is_first) ? issue_first_random_ticket(fcinfo, format)
+                                       : issue_random_ticket(random_guard(format));
+  if (unlikely(ticket < first_random_tickets[static_cast<size_t>(format)]))
+    ticket = issue_above_answers(fcinfo->flinfo->fn_oid, format, ticket);
   return PointerGetDatum(new (id) typename Format::Id(Format::from_ticket(ticket, random)));
 }
 

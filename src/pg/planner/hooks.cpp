@@ -1,6 +1,7 @@
 #include "pg/planner/hooks.h"
 
 #include "pg/generator/settings.h"
+#include "pg/planner/bound_check.h"
 #include "pg/planner/key_conditions.h"
 #include "pg/planner/layout_check.h"
 #include "pg/planner/snowflake_extremes.h"
@@ -51,7 +52,11 @@ SQL_FUNCTION(snowid_planner_support) {
   auto* request = reinterpret_cast<Node*>(PG_GETARG_POINTER(0));
   if (!IsA(request, SupportRequestSimplify)) PG_RETURN_POINTER(nullptr);
   PlannerInfo* root = castNode(SupportRequestSimplify, request)->root;
-  const FuncExpr* call = castNode(SupportRequestSimplify, request)->fcall;
+  FuncExpr* call = castNode(SupportRequestSimplify, request)->fcall;
+  if (root != nullptr && is_settled_id(call)) {
+    check_layouts(root);
+    PG_RETURN_POINTER(guard_partitions(root, call));
+  }
   if (root == nullptr || !assumes_default_layout(call)) PG_RETURN_POINTER(nullptr);
   check_layouts(root);
   PG_RETURN_POINTER(reads_default_layout(root, call) ? with_known_layout(call) : nullptr);

@@ -1,6 +1,7 @@
 #include "pg/planner/layout_check.h"
 
 #include "pg/generator/key_info.h"
+#include "pg/planner/bound_check.h"
 #include "pg/planner/sources.h"
 #include "pg/support/catalog.h"
 #include "pg/support/errors.h"
@@ -105,6 +106,7 @@ bool check_calls(Node* node, void* context) {
   } else if (is_opclause(node) && list_length(castNode(OpExpr, node)->args) == 2) {
     const List* operands = castNode(OpExpr, node)->args;
     for (const int side : {0, 1}) {
+      check_bound(nth_node(operands, side), nth_node(operands, 1 - side), scope);
       const FuncExpr* bound = call_without_layout(nth_node(operands, side), true);
       if (bound != nullptr) check_value(bound, nth_node(operands, 1 - side), scope);
     }

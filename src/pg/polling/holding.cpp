@@ -7,6 +7,7 @@ namespace snowid {
 
 Holder<ServerLedger> holder;
 HeldTimes held_times{};
+bool is_tied = false;
 
 namespace {
 
@@ -55,6 +56,7 @@ void on_transaction_event(XactEvent event, void* /*unused*/) {
   }
   if (event == XACT_EVENT_COMMIT || event == XACT_EVENT_PREPARE) hand_on(event);
   holder.release(*hold);
+  set_tied(false);
   held_times = {};
 }
 
@@ -69,6 +71,11 @@ pg_noinline HoldPlace choose_hold() {
 }
 
 }  // namespace
+
+void set_tied(bool tied) {
+  if (tied != is_tied) hold->xid.store(tied ? kTied : 0);
+  is_tied = tied;
+}
 
 HoldPlace find_hold() {
   if (unlikely(hold == nullptr || hold == &private_hold)) return choose_hold();

@@ -4,6 +4,7 @@
 
 #include "core/settled/holder.h"
 #include "pg/polling/ledger_store.h"
+#include "pg/support/default_calls.h"
 
 namespace snowid {
 
@@ -22,10 +23,22 @@ struct HoldPlace {
 };
 HoldPlace find_hold();
 
+inline Word& ledger_answer(size_t guard) { return attached_ledger().entry->highest_answer[guard]; }
+
+extern bool is_tied;
+void set_tied(bool tied);
+
+// Before each ticket. A cached one may be from before the table's lock.
+inline void note_call(FunctionCallInfo fcinfo, bool is_cached = false) {
+  if (is_tied && unlikely(is_cached || !is_default_call(fcinfo))) set_tied(false);
+}
+
 // `claim` takes a ticket from the guard itself.
 template <class Claim>
-uint64_t take_first_ticket(size_t guard, const Word& last_ticket, Claim claim) {
+uint64_t take_first_ticket(FunctionCallInfo fcinfo, size_t guard, const Word& last_ticket,
+                           Claim claim) {
   const HoldPlace place = find_hold();
+  if (holder.guards().empty() && is_default_call(fcinfo)) set_tied(true);
   return holder.take_first(place.hold, guard, last_ticket.load(), place.commit_count, claim);
 }
 

@@ -15,6 +15,8 @@ PGDLLEXPORT Datum snowid_snowflake_min(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_snowflake_max(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_snowflake_advance(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_snowflake_settled(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_ulid_settled(PG_FUNCTION_ARGS);
+PGDLLEXPORT Datum snowid_uuidv7_settled(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_shortid_generate(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_shortid_encode(PG_FUNCTION_ARGS);
 PGDLLEXPORT Datum snowid_shortid_decode(PG_FUNCTION_ARGS);

@@ -63,6 +63,7 @@ extern "C" {
 #include <catalog/pg_rewrite.h>
 #include <catalog/pg_sequence.h>
 #include <catalog/pg_statistic.h>
+#include <catalog/pg_subscription_rel.h>
 #include <catalog/pg_type.h>
 #include <commands/matview.h>
 #include <commands/sequence.h>
@@ -86,6 +87,7 @@ extern "C" {
 #include <optimizer/restrictinfo.h>
 #include <parser/parsetree.h>
 #include <parser/scansup.h>
+#include <partitioning/partdesc.h>
 #include <portability/instr_time.h>
 #include <postmaster/postmaster.h>
 #include <replication/walsender.h>

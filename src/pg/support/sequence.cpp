@@ -42,4 +42,21 @@ void write_sequence(Oid sequence, int64_t value) {
   call_as_owner(setval_oid, sequence, Int64GetDatum(value));
 }
 
+Relation open_as_sequence(Oid sequence, LOCKMODE mode) {
+  Relation relation = relation_open(sequence, mode);
+  if (relation->rd_rel->relkind != RELKIND_SEQUENCE) {
+    ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE),
+            errmsg("\"%s\" is not a sequence", RelationGetRelationName(relation)));
+  }
+  return relation;
+}
+
+Form_pg_sequence_data sequence_state(Buffer page) {
+  Page bytes = BufferGetPage(page);
+  HeapTupleData row{};
+  row.t_data = reinterpret_cast<HeapTupleHeader>(
+      PageGetItem(bytes, PageGetItemId(bytes, FirstOffsetNumber)));
+  return reinterpret_cast<Form_pg_sequence_data>(GETSTRUCT(&row));
+}
+
 }  // namespace snowid

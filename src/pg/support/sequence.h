@@ -15,4 +15,8 @@ Oid open_sequence(const char* name, Oid function);
 int64_t read_sequence(Oid sequence);
 void write_sequence(Oid sequence, int64_t value);
 
+// For any sequence. The state is in its one page, which the caller has locked.
+Relation open_as_sequence(Oid sequence, LOCKMODE mode);
+Form_pg_sequence_data sequence_state(Buffer page);
+
 }  // namespace snowid

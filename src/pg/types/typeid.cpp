@@ -19,7 +19,7 @@ TypeId typeid_argument(FunctionCallInfo fcinfo) {
 
 SQL_FUNCTION(snowid_typeid_generate) {
   const std::string_view prefix = prefix_argument(fcinfo, 0);
-  const auto& uuid = value_of<Bytes16>(issue_random_id<UuidV7>(RandomFormat::uuidv7));
+  const auto& uuid = value_of<Bytes16>(issue_random_id<UuidV7>(fcinfo, RandomFormat::uuidv7));
   return text_datum(print_typeid({prefix, uuid}).view());
 }
 

@@ -32,7 +32,7 @@ SQL_FUNCTION(snowid_ulid_to_uuid) { return PG_GETARG_DATUM(0); }
 SQL_FUNCTION(snowid_ulid_smaller) { return PG_GETARG_DATUM(DatumGetBool(uuid_lt(fcinfo)) ? 0 : 1); }
 SQL_FUNCTION(snowid_ulid_larger) { return PG_GETARG_DATUM(DatumGetBool(uuid_gt(fcinfo)) ? 0 : 1); }
 
-SQL_FUNCTION(snowid_ulid_generate) { return issue_random_id<Ulid>(RandomFormat::ulid); }
+SQL_FUNCTION(snowid_ulid_generate) { return issue_random_id<Ulid>(fcinfo, RandomFormat::ulid); }
 
 SQL_FUNCTION(snowid_ulid_generate_at) {
   const int64_t time_ms = unix_ms_within(Ulid::kName, PG_GETARG_TIMESTAMPTZ(0), Ulid::kRange);

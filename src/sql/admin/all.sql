@@ -24,6 +24,7 @@
 \i admin/catalog/broken.sql
 \i admin/catalog/obstacles.sql
 \i admin/catalog/finding.sql
+\i admin/catalog/positions.sql
 
 -- What is too narrow for a 64-bit key, or would go on counting.
 \i admin/hazards/trials.sql
@@ -75,6 +76,11 @@
 \i admin/partitions/retention.sql
 \i admin/partitions/drop.sql
 \i admin/partitions/commands.sql
+
+\i admin/cursors/key.sql
+\i admin/cursors/poll.sql
+\i admin/cursors/commands.sql
+\i admin/cursors/states.sql
 
 \i admin/check/keys.sql
 \i admin/check/writers.sql

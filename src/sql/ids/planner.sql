@@ -11,3 +11,6 @@ CREATE FUNCTION _snowid_instant(t timestamp, just_before boolean) RETURNS timest
 
 CREATE FUNCTION _snowid_instant(t date, just_before boolean) RETURNS timestamptz
   STABLE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_date_instant';
+
+CREATE FUNCTION _snowid_generator_support(internal) RETURNS internal
+  STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_generator_support';

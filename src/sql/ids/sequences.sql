@@ -21,6 +21,11 @@ SELECT pg_catalog.pg_extension_config_dump('snowid_writer', '');
 GRANT SELECT ON SEQUENCE snowid_writer TO PUBLIC;
 GRANT UPDATE ON SEQUENCE snowid_writer TO pg_database_owner;
 
+\since 0.4.0
+CREATE SEQUENCE snowid_answered AS bigint MINVALUE 0;
+COMMENT ON SEQUENCE snowid_answered IS
+  'internal: a Unix time in ms that no settled ULID or UUIDv7 has reached';
+
 DO $$
 DECLARE
   extension CONSTANT pg_extension := (SELECT e FROM pg_extension AS e WHERE extname = 'snowid');

@@ -2,11 +2,13 @@
 -- prints as it was typed.
 
 CREATE FUNCTION snowflake_nextval() RETURNS bigint
-  VOLATILE STRICT PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_nextval';
+  VOLATILE STRICT PARALLEL UNSAFE SUPPORT _snowid_generator_support
+  LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_nextval';
 COMMENT ON FUNCTION snowflake_nextval() IS 'a new Snowflake';
 
 CREATE FUNCTION snowflake_nextval(layout snowflake_layout) RETURNS bigint
-  VOLATILE STRICT PARALLEL UNSAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_nextval';
+  VOLATILE STRICT PARALLEL UNSAFE SUPPORT _snowid_generator_support
+  LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_snowflake_nextval';
 COMMENT ON FUNCTION snowflake_nextval(snowflake_layout) IS 'a new Snowflake, in a layout';
 
 CREATE FUNCTION snowflake_currval() RETURNS bigint

@@ -1,7 +1,8 @@
 -- UUIDs of versions 7 and 6.
 
 CREATE FUNCTION uuidv7_generate() RETURNS uuid
-  VOLATILE STRICT PARALLEL SAFE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_uuidv7_generate';
+  VOLATILE STRICT PARALLEL SAFE SUPPORT _snowid_generator_support
+  LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_uuidv7_generate';
 COMMENT ON FUNCTION uuidv7_generate() IS 'a new UUIDv7';
 
 CREATE FUNCTION uuidv7_generate(t timestamptz) RETURNS uuid

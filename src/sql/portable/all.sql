@@ -8,6 +8,7 @@
 \i portable/generator.sql
 \i portable/lastval.sql
 \i portable/operations.sql
+\i portable/polling.sql
 \i portable/uuid.sql
 \i portable/ulid.sql
 \i portable/ksuid.sql

@@ -23,7 +23,7 @@ CREATE AGGREGATE @home@.max(text) (
 COMMENT ON AGGREGATE @home@.max(text) IS 'internal: for a ulid or a ksuid';
 
 -- For a restore without scripts/move: patterns for grep -E that match our objects in the output of
--- pg_restore --list. They spare the horizon's value, and the aggregates above.
+-- pg_restore --list. They spare the horizon's value, the cursors, and the aggregates above.
 CREATE FUNCTION @home@.snowid_portable_entries() RETURNS SETOF text STABLE
 BEGIN ATOMIC
   WITH own AS (
@@ -35,7 +35,8 @@ BEGIN ATOMIC
   UNION
   SELECT format('^[0-9]+; %s %s ', con.tableoid, con.oid)
     FROM own
-    JOIN pg_constraint AS con ON (classid, objid) = ('pg_type'::regclass, con.contypid)
+    JOIN pg_constraint AS con
+      ON (classid, objid) IN (('pg_type'::regclass, contypid), ('pg_class'::regclass, conrelid))
   UNION
   SELECT format('^[0-9]+; 0 0 %s %s %s', entry, regexp_replace(nspname, $re$\W$re$, '.', 'g'), tag)
     FROM own,

@@ -124,10 +124,3 @@ BEGIN ATOMIC
          'Reset it, and call snowid_set_worker_id().'
    WHERE current_setting('snowid.worker_id', true) NOT IN ('', @home@._snowid_worker_id()::text);
 END;
-
--- This edition has no settled IDs, so nobody holds them back.
-CREATE FUNCTION @home@._snowid_read_unsettled()
-RETURNS TABLE (pid integer, transaction xid, since timestamptz)
-BEGIN ATOMIC
-  SELECT NULL::integer, NULL::xid, NULL::timestamptz WHERE false;
-END;

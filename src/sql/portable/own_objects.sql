@@ -8,7 +8,7 @@ BEGIN ATOMIC
           UNION ALL
           SELECT tableoid, oid, oprname, oprnamespace FROM pg_operator
           UNION ALL
-          SELECT tableoid, oid, relname, relnamespace FROM pg_class WHERE relkind IN ('v', 'S')
+          SELECT tableoid, oid, relname, relnamespace FROM pg_class WHERE relkind IN ('r', 'v', 'S')
           UNION ALL
           SELECT t.tableoid, t.oid, typname, typnamespace
             FROM pg_type AS t

@@ -43,7 +43,7 @@ BEGIN
            coalesce(CASE classid WHEN 'pg_proc'::regclass THEN 'routine'
                                  WHEN 'pg_type'::regclass THEN 'type' END, object.type) AS kind
      GROUP BY kind
-     ORDER BY array_position('{operator, view, routine, type, sequence}'::text[], kind))
+     ORDER BY array_position('{operator, view, routine, table, type, sequence}'::text[], kind))
   LOOP
     EXECUTE command;
   END LOOP;

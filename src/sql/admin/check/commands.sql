@@ -25,6 +25,8 @@ BEGIN ATOMIC
     UNION ALL
     SELECT * FROM @home@._snowid_check_partitions()
     UNION ALL
+    SELECT * FROM @home@._snowid_check_cursors()
+    UNION ALL
     SELECT * FROM @home@._snowid_check_secrets()
     UNION ALL
     SELECT * FROM @home@._snowid_check_unsettled()

@@ -103,6 +103,26 @@ RETURN CASE
   ELSE low IS NULL OR low::bigint < counted_below
 END;
 
+CREATE FUNCTION @home@._snowid_unread_row_query(asked @home@._snowid_question) RETURNS text STABLE
+RETURN concat(@home@._snowid_unforcing((asked).relation), @home@._snowid_unread_query(asked));
+
+-- NULL if every cursor on the partition, or on a table above it, has passed all its rows.
+CREATE FUNCTION @home@._snowid_why_unread(partition regclass) RETURNS text
+BEGIN ATOMIC
+  SELECT 'has rows that are still to be read by ' || string_agg(
+           format('cursor %L of role %s', name, owner), ' and ' ORDER BY name)
+    FROM (SELECT *
+            FROM @home@._snowid_positions
+           WHERE relation IN (SELECT relid FROM pg_partition_ancestors(partition)
+                              UNION
+                              SELECT rel FROM @home@._snowid_family(partition))
+          OFFSET 0) AS cursors,
+         @home@._snowid_ask(
+           'unread_row', partition,
+           ARRAY[coalesce(column_name, @home@._snowid_id_column_of(relation)::name)], low => position)
+   WHERE value IS DISTINCT FROM '0';
+END;
+
 -- Warns of each partition that it keeps. With no default, the rows are all that could settle what a
 -- uuid key holds, so there it refuses.
 CREATE FUNCTION @home@._snowid_old_partitions(retention @home@._snowid_retention)
@@ -114,12 +134,17 @@ BEGIN ATOMIC
            CASE WHEN (key).holds_uuidv7 OR @home@._snowid_may_hold_counted(
                   low, (SELECT @home@._snowid_counted_below((retention).key))) THEN
              @home@._snowid_why_undated(key, partition)
-           END AS why_kept
+           END AS why_kept,
+           CASE WHEN EXISTS (SELECT FROM @home@._snowid_positions) THEN
+             @home@._snowid_why_unread(partition)
+           END AS why_unread
       FROM unnest(ARRAY[retention]), @home@._snowid_old_ranges(retention)
      ORDER BY ends_at, partition
   ), told AS MATERIALIZED (
     SELECT *, CASE
-             WHEN why_kept IS NULL THEN NULL
+             WHEN why_kept IS NULL THEN @home@._snowid_warn(
+               format('%s is kept, since it ', partition) || why_unread,
+               'Let that consumer catch up, or end it with snowid_drop_cursor.')
              WHEN (key).is_assumed THEN @home@._snowid_refuse_key(
                key, format('It has no default, and %s %s', partition, why_kept),
                'If it holds ULIDs, give it the default ulid_generate().')
@@ -130,7 +155,7 @@ BEGIN ATOMIC
   )
   SELECT partition, @home@._snowid_time_of_bound(key, low), ends_at
     FROM told
-   WHERE why_kept IS NULL;
+   WHERE why_kept IS NULL AND why_unread IS NULL;
 END;
 
 CREATE FUNCTION @home@._snowid_estimated_rows(relation regclass) RETURNS bigint

@@ -153,6 +153,12 @@ BEGIN ATOMIC
     UNION ALL
     SELECT 11, 0, rel, @home@._snowid_publishing(rel) FROM tables
     UNION ALL
+    SELECT 11, 1, rel, format(
+             'UPDATE %s._snowid_tables_positions SET relation = %s::oid WHERE relation::oid = %s::oid',
+             @home@._snowid_home(), copy::oid, rel::oid)
+      FROM tables
+     WHERE rel IN (SELECT relation FROM @home@._snowid_positions)
+    UNION ALL
     SELECT 12, 0, 0, statement FROM @home@._snowid_recompiling((job).columns)
   )
   SELECT @home@._snowid_change(statement) FROM steps ORDER BY phase, rank, object;
