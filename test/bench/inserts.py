@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from functions import core_uuids
-from measure import connect, in_turn, logged_latencies_us, milliseconds, ratio
+from measure import add_portable_database, connect, in_turn, logged_latencies_us, milliseconds, ratio
 
 SERIAL, SNOWFLAKE, ULID, V4, V7 = (
     "bigserial",
@@ -203,9 +203,7 @@ def large_table(session, report):
 
 def portable(session, report):
     """In a database of its own, as the two editions do not share one."""
-    session.execute("CREATE DATABASE portable")
-    script = subprocess.check_output(Path(__file__).resolve().parents[2] / "scripts/portable")
-    subprocess.run(["psql", "-Xqv", "ON_ERROR_STOP=1", "portable"], input=script, check=True)
+    add_portable_database(session)
     keys = {SERIAL: SERIAL, "portable Snowflake": f"bigint DEFAULT {SNOWFLAKE}"}
     with connect(dbname="portable") as plain:
         results = in_turn("Portable bulk insert", 5, keys, lambda key: bulk_trial(plain, key))

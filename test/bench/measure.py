@@ -1,6 +1,7 @@
 """Takes rivals in turn, so that a slow spell of the machine falls on all of them."""
 import os
 import statistics
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -31,6 +32,13 @@ class Ratio(float):
 
 def connect(**where):
     return psycopg.connect(**where, autocommit=True, prepare_threshold=None)
+
+
+def add_portable_database(session: psycopg.Connection) -> None:
+    session.execute("CREATE DATABASE portable")
+    script = subprocess.check_output(Path(__file__).resolve().parents[2] / "scripts/portable")
+    psql = ["psql", "-Xqv", "ON_ERROR_STOP=1", "-h", session.info.host, "portable"]
+    subprocess.run(psql, input=script, check=True)
 
 
 def milliseconds(session, statement):

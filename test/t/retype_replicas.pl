@@ -57,6 +57,8 @@ my $subscriber = $standby->superuser->run($small, 'TRUNCATE small',
     q{CREATE SUBSCRIPTION taken CONNECTION '} . $server->connstr('app') =~ s/'//gr . q{ user=postgres' PUBLICATION sent});
 $subscriber->wait_for('SELECT count(*) = 10 FROM small');
 like($subscriber->error("SELECT $plan"), qr/^55000.*filled by a subscription/s, 'a subscriber is told to use ALTER TABLE');
+like($subscriber->error($_->[1]), qr/^$_->[0].*(subscription|another server)/s, "nor can it be polled: $_->[1]")
+  for [ 22023, 'SELECT FROM small WHERE id <= snowflake_settled()' ], [ 55000, q{CALL snowid_add_cursor('small', 'c')} ];
 like($owner->value("SELECT note FROM $plan WHERE statement ~ 'swap'"), qr/each logical subscriber/, 'and the publisher to see to that');
 $subscriber->run('ALTER TABLE small ALTER id TYPE bigint');
 $owner->run($_, 'INSERT INTO small DEFAULT VALUES', 'UPDATE small SET n = n + 1') for $owner->steps_of($plan);

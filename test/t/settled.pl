@@ -132,13 +132,14 @@ for my $call ('snowflake_settled()', '(SELECT snowflake_settled())') {
 }
 
 start_over();
-$server->step_clock(3600);
-my $far_ahead = $poller->value('SELECT ulid_settled()');
+$server->step_clock(0.5);
+my $ahead = $poller->value('SELECT ulid_settled()');
+$server->step_clock(-0.5);
+is($slow->value("SELECT ulid_generate() > '$ahead'"), 1, 'ULIDs stay above an answer');
 $server->step_clock(-3600);
-my $held_ulid = $slow->run('BEGIN')->value('SELECT ulid_generate()');
-is($poller->value("SELECT ulid_settled() < '$held_ulid' AND '$held_ulid' < '$far_ahead'::ulid"),
-    1, 'when ULIDs follow the clock back, so does their answer');
-$slow->run('ROLLBACK');
+like($slow->error("SELECT $_()"), qr/^55000 .*that a poller has passed/, "$_ fails far behind one")
+  for qw(ulid_generate uuidv7_generate);
+$server->step_clock(3600);
 
 # The view.
 start_over();
@@ -207,5 +208,14 @@ $answer = $high->value('SELECT snowflake_settled()');
 cmp_ok($low->value('SELECT snowflake_nextval()'), '>', $answer, 'two workers can share a tick');
 $server->step_clock(1);
 cmp_ok($high->value('SELECT snowflake_settled()'), '>=', $id, 'which is settled when it is over');
+
+start_over();
+$poller->run('BEGIN READ ONLY', 'SELECT ulid_settled()');
+$server->crash;
+$server->step_clock(-3600);
+$server->start;
+$admin = $server->superuser;
+like($admin->error('SELECT ulid_generate()'), qr/^55000 .*a poller has passed/, 'a crash forgets no answer');
+is($admin->run('SELECT snowid_reset()')->error('SELECT ulid_generate()'), 'no error', 'snowid_reset() does');
 
 done_testing;

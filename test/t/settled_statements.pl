@@ -97,7 +97,25 @@ BEGIN
   RETURN seen;
 END $$
 SQL
-is(race('SELECT twice()'), 'a abc ', 'each statement of a volatile function has its own answer');
+is(race('SELECT twice()'), 'a a ', 'a volatile function has the answer of the query around it');
+$poller->run('CREATE FUNCTION volatile_settled() RETURNS bigint LANGUAGE plpgsql'
+      . q{ AS 'BEGIN RETURN snowflake_settled(); END'});
+is(race(poll('id <= volatile_settled()')), 'a', 'so it can stand for the call');
+$poller->run(<<'SQL');
+CREATE PROCEDURE batches() LANGUAGE plpgsql AS $$
+DECLARE
+  seen text := '';
+  bound bigint;
+BEGIN
+  FOR i IN 1..2 LOOP
+    bound := snowflake_settled();
+    PERFORM gate();
+    seen := seen || (SELECT string_agg(name, '' ORDER BY id) FROM events WHERE id <= bound) || ' ';
+  END LOOP;
+  PERFORM set_config('batches.seen', seen, false);
+END $$
+SQL
+is(race('CALL batches(); SHOW batches.seen'), 'a abc ', 'each statement of a procedure has its own answer');
 
 $poller->run('PREPARE prepared (bigint) AS ' . poll('id > $1 AND id <= snowflake_settled()'));
 for my $plan (qw(custom generic)) {
@@ -120,9 +138,10 @@ $poller->run(
     'DECLARE held CURSOR WITH HOLD FOR ' . poll()
 );
 $slow->run('COMMIT');
-is($poller->value(poll()), 'abc', 'a later statement is ahead of an open cursor');
+is($poller->value(poll()), 'a', 'a later statement could be feeding an open cursor');
 is($poller->value('FETCH plain'), 'a', 'which keeps to its own snapshot');
 is($poller->run('COMMIT')->value('FETCH held'), 'a', 'also when it is held');
+is($poller->value(poll()), 'abc', 'and then holds nothing back');
 
 set_up_race();
 $slow->run(q{PREPARE TRANSACTION 'b'});
@@ -145,8 +164,9 @@ set_up_race();
 $poller->run('BEGIN', 'DECLARE answers CURSOR FOR SELECT snowflake_settled() FROM events');
 my $first = $poller->value('FETCH answers');
 $slow->run('ROLLBACK');
-cmp_ok($poller->value('SELECT snowflake_settled()'), '>', $first, 'a new statement moves on');
-is($poller->value('FETCH answers'), $first, 'and a cursor does not');
+is($poller->value('FETCH answers'), $first, 'a cursor has one answer');
+cmp_ok($poller->run('CLOSE answers')->value('SELECT snowflake_settled()'),
+    '>', $first, 'and the next statement moves on');
 $poller->run('COMMIT');
 
 set_up_race();
@@ -178,10 +198,26 @@ my $plan = $poller->value(
     'EXPLAIN (FORMAT YAML) SELECT * FROM parts WHERE id > 0 AND id <= snowflake_settled() ORDER BY id LIMIT 10'
 );
 like($plan, qr/Subplans Removed: 1/, 'the call prunes partitions');
-like($plan, qr/Index Cond: .*id <= snowflake_settled/, 'and bounds an index scan');
+like($plan, qr/Index Cond: .*id <= CASE WHEN [^ ]+ [^ ]+ THEN snowflake_settled/, 'and bounds an index scan');
+
+# A second lock on a table does not look for changes to it, and attaching does not wait for the first.
+$poller->run(
+    'RESET ALL',
+    'CREATE TABLE grown (name text, id bigint DEFAULT snowflake_nextval()) PARTITION BY LIST (name)',
+    q{CREATE TABLE first_part PARTITION OF grown FOR VALUES IN ('a', 'c')},
+    'CREATE TABLE next_part (LIKE grown)',
+    q{INSERT INTO grown VALUES ('a')},
+    'PREPARE all_parts AS ' . poll('id <= (SELECT snowflake_settled())', 'grown'),
+    'BEGIN',
+    'EXECUTE all_parts'
+);
+$fast->run(q{ALTER TABLE grown ATTACH PARTITION next_part FOR VALUES IN ('b')},
+    q{INSERT INTO grown VALUES ('b'), ('c')});
+like($poller->value('EXECUTE all_parts'), qr/^(NULL|abc)$/, 'a plan that lacks a partition skips no row');
+is($poller->value('EXECUTE all_parts'), 'abc', 'and is made again');
+$poller->run('COMMIT');
 
 $poller->run(<<'SQL');
-RESET ALL;
 ALTER TABLE events SET (parallel_workers = 2);
 SET parallel_setup_cost = 0;
 SET parallel_tuple_cost = 0;

@@ -4,7 +4,6 @@
 #include "pg/polling/partition_sets.h"
 #include "pg/support/catalog.h"
 #include "pg/support/errors.h"
-#include "pg/support/unnamed_layout.h"
 
 namespace snowid {
 namespace {
@@ -16,20 +15,20 @@ bool covers(const FuncExpr* call, std::string_view format) {
   return format == "snowflake" || format == "shortid";
 }
 
-bool has_row_for(Oid catalog, Oid index, Oid relation) {
-  return catalog_rows(catalog, index, {{1, ObjectIdGetDatum(relation)}}) != NIL;
+bool has_row_for(Oid catalog, Oid index, AttrNumber column, Oid relation) {
+  return catalog_rows(catalog, index, {{column, ObjectIdGetDatum(relation)}}) != NIL;
 }
 
 // Rows that come from another server commit here in an order of their own.
 const char* why_shared(Oid table) {
   const Oid distributed = get_relname_relid("pg_dist_partition", PG_CATALOG_NAMESPACE);
   const Oid by_table = get_relname_relid("pg_dist_partition_logical_relid_index", PG_CATALOG_NAMESPACE);
-  if (OidIsValid(by_table) && has_row_for(distributed, by_table, table)) return "is distributed";
+  if (OidIsValid(by_table) && has_row_for(distributed, by_table, 1, table)) return "is distributed";
   const ListCell* member = nullptr;
   foreach (member, find_all_inheritors(table, NoLock, nullptr)) {
     const Oid relation = lfirst_oid(member);
     if (get_rel_relkind(relation) == RELKIND_FOREIGN_TABLE) return "has rows on another server";
-    if (has_row_for(SubscriptionRelRelationId, SubscriptionRelSrrelidSrsubidIndexId, relation))
+    if (has_row_for(SubscriptionRelRelationId, SubscriptionRelSrrelidSrsubidIndexId, Anum_pg_subscription_rel_srrelid, relation))
       return "is filled by a subscription";
   }
   return nullptr;
@@ -100,10 +99,11 @@ void check_bound(Node* bound, Node* value, Scope scope) {
 }
 
 Expr* guard_partitions(PlannerInfo* root, FuncExpr* call) {
+  if (root->simple_rel_array != nullptr) return nullptr;  // a partition's copy, guarded already
   List* tables = NIL;
   for (const PlannerInfo* level = root; level != nullptr; level = level->parent_root)
     collect_partitioned(as_node(level->parse), static_cast<void*>(&tables));
-  if (tables == NIL || root->glob == nullptr || has_known_layout(call)) return nullptr;
+  if (tables == NIL || root->glob == nullptr) return nullptr;
 
   const PartitionSet planned = partition_set_of(tables);
   root->glob->relationOids = list_concat(root->glob->relationOids, planned.parents);
@@ -120,7 +120,7 @@ Expr* guard_partitions(PlannerInfo* root, FuncExpr* call) {
 
   CaseWhen* usual = makeNode(CaseWhen);
   usual->expr = holds;
-  usual->result = &with_known_layout(call)->xpr;  // the mark keeps it from a second guard
+  usual->result = static_cast<Expr*>(copyObjectImpl(call));
   CaseExpr* guarded = makeNode(CaseExpr);
   guarded->casetype = call->funcresulttype;
   guarded->args = list_make1(usual);
