@@ -44,7 +44,11 @@ def adoption_plan(session, report):
         make_schema(session, f"s{tables}", tables)
 
     def trial(tables):
-        return {"ms": milliseconds(session, f"SELECT FROM snowid_adopt_schema_plan('s{tables}', layout => 'default')")}
+        return {
+            "ms": milliseconds(
+                session, f"SELECT FROM snowid_adopt_schema_plan('s{tables}', layout => 'default')"
+            )
+        }
 
     results = in_turn("Adoption plan", 5, {f"{n} tables": n for n in (200, 2000)}, trial)
     report.figures("Planning the adoption of a schema", results)

@@ -6,7 +6,14 @@ import time
 from pathlib import Path
 
 from functions import core_uuids
-from measure import add_portable_database, connect, in_turn, logged_latencies_us, milliseconds, ratio
+from measure import (
+    add_portable_database,
+    connect,
+    in_turn,
+    logged_latencies_us,
+    milliseconds,
+    ratio,
+)
 
 SERIAL, SNOWFLAKE, ULID, V4, V7 = (
     "bigserial",
@@ -233,7 +240,10 @@ def adopted(session, report):
         start = session.execute("SELECT pg_current_wal_insert_lsn()").fetchone()[0]
         session.execute(insert(100_000))
         written = session.execute("SELECT pg_current_wal_insert_lsn() - %s", [start]).fetchone()[0]
-        return {"rows/s": figures["rows/s"], "WAL of a row in bulk, bytes": float(written) / 100_000}
+        return {
+            "rows/s": figures["rows/s"],
+            "WAL of a row in bulk, bytes": float(written) / 100_000,
+        }
 
     for clients in 1, 16:
         title = f"Single rows into an adopted table, {clients} client" + "s" * (clients > 1)

@@ -24,7 +24,8 @@ async function main() {
       new PrismaClient({adapter: new PrismaPg({}), log: [{level: 'query', emit: 'event'}]});
   let lastQuery;
   prisma.$on('query', (event) => lastQuery = event.query);
-  await prisma.$executeRaw`CALL snowid_adopt('customers', NULL, true, 'default', keep_lastval => false)`;
+  await prisma
+      .$executeRaw`CALL snowid_adopt('customers', NULL, true, 'default', keep_lastval => false)`;
   await prisma.$executeRaw`CREATE TABLE orders (
     id bigint PRIMARY KEY DEFAULT snowflake_generate(),
     ref uuid NOT NULL UNIQUE DEFAULT uuidv7_generate(), name text NOT NULL)`;

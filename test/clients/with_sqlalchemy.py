@@ -24,7 +24,10 @@ class Customer(Base):
 engine = create_engine("postgresql+psycopg://")
 with Session(engine) as session:
     session.execute(
-        text("DROP TABLE things; CALL snowid_adopt('customers', NULL, true, 'default', keep_lastval => false)")
+        text(
+            "DROP TABLE things;"
+            " CALL snowid_adopt('customers', NULL, true, 'default', keep_lastval => false)"
+        )
     )
     Base.metadata.create_all(session.connection())
 

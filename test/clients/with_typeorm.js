@@ -12,7 +12,8 @@ const columns = {
 async function main() {
   const entities = ['orders', 'customers'].map((name) => new EntitySchema({name, columns}));
   const source = await new DataSource({type: 'postgres', entities}).initialize();
-  await source.query(`CALL snowid_adopt('customers', NULL, true, 'default', keep_lastval => false)`);
+  await source.query(
+      `CALL snowid_adopt('customers', NULL, true, 'default', keep_lastval => false)`);
   const pending = async () =>
       (await source.driver.createSchemaBuilder().log()).upQueries.map((up) => up.query);
   assert.deepEqual((await pending()).map((query) => query.slice(0, 21)), ['CREATE TABLE "orders"']);

@@ -89,11 +89,19 @@ if ($Snowid::Server::EDITION ne 'portable') {
     is($admin->value('SELECT is_called FROM stolen'), 0, 'and none of it ran as the caller');
 }
 
-$owner->run('DROP TRIGGER added ON users', 'DROP FUNCTION added',
-    q{COMMENT ON FUNCTION removed IS 'snowid-ignore'}, $adopt =~ s/\)$/, accept_warnings => true)/r,
-    'COMMENT ON FUNCTION removed IS NULL');
+$owner->run(
+    'DROP TRIGGER added ON users',
+    'DROP FUNCTION added',
+    q{COMMENT ON FUNCTION removed IS 'snowid-ignore'},
+    $adopt =~ s/\)$/, accept_warnings => true)/r,
+    'COMMENT ON FUNCTION removed IS NULL'
+);
 $owner->run('SET default_transaction_read_only = on');
-is(proven($owner, 'snowid_check()'), 'function public.removed()', 'the check finds one that was dismissed for the adoption');
+is(
+    proven($owner, 'snowid_check()'),
+    'function public.removed()',
+    'the check finds one that was dismissed for the adoption'
+);
 $owner->run('RESET default_transaction_read_only');
 like($owner->error('DELETE FROM users'), qr/^42883 .*touch\(bigint\)/, 'as it truly fails');
 

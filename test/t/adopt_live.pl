@@ -34,13 +34,22 @@ $session->wait_for('SELECT count(*) > 100 FROM parents');
 # A reader of the referencing table lets adoption get its first lock, and not its second.
 my $blocker = $server->session->run('BEGIN', 'SELECT FROM children');
 like(
-    $session->error(q{SET lock_timeout = 500; CALL snowid_adopt('parents', allow_rewrite => true, layout => 'default')}),
-    qr/^55P03/, 'lock_timeout fires'
+    $session->error(
+        q{SET lock_timeout = 500; CALL snowid_adopt('parents', allow_rewrite => true, layout => 'default')}
+    ),
+    qr/^55P03/,
+    'lock_timeout fires'
 );
 is(schema_of('app'), $before, 'and nothing has changed');
 $blocker->run('COMMIT');
 
-$session->run((map { "CALL snowid_adopt('$_', allow_rewrite => true, layout => 'default')" } qw(parents children)), q{CALL snowid_adopt('parts')});
+$session->run(
+    (
+        map { "CALL snowid_adopt('$_', allow_rewrite => true, layout => 'default')" }
+          qw(parents children)
+    ),
+    q{CALL snowid_adopt('parts')}
+);
 like($session->notices, qr/To undo:.*TYPE integer/s, 'adoption says how to undo it');
 $session->wait_for('SELECT count(*) > 100 FROM parents WHERE id > 2 ^ 53');
 is($session->value(q{SELECT count(*) FROM pg_stat_activity WHERE application_name = 'pgbench'}),
@@ -72,7 +81,8 @@ my @loads = map {
     )
 } [qw(a b)], [qw(b a)];
 $session->wait_for('SELECT count(*) > 50 FROM busy.a');
-$session->run('RESET lock_timeout', q{CALL snowid_adopt_schema('busy', allow_rewrite => true, layout => 'default')});
+$session->run('RESET lock_timeout',
+    q{CALL snowid_adopt_schema('busy', allow_rewrite => true, layout => 'default')});
 $session->wait_for('SELECT count(*) > 50 FROM busy.b WHERE id > 2 ^ 53');
 is($session->value(q{SELECT count(*) FROM pg_stat_activity WHERE application_name = 'pgbench'}),
     4, 'a schema is adopted, and no transaction fails');

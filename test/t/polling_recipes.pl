@@ -9,7 +9,6 @@ use Test::More;
 my $server = Snowid::Server->create('main', allows_streaming => 1);
 $server->backup('base');
 my $standby = $server->copy_of_backup('standby', 'base', has_streaming => 1);
-$standby->start;
 my ($cursors) = slurp_file('docs/polling.md') =~ /(.*)^## The settled ID/ms;
 my $page = join q{}, $cursors =~ /^```sql\n(.*?)^```/msg;
 

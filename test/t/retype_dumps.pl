@@ -10,7 +10,8 @@ use Snowid::RandomShop;
 use Snowid::Server;
 use Test::More;
 
-my $server = Snowid::Server->create('main', conf => "wal_level = logical\nclient_min_messages = warning");
+my $server =
+  Snowid::Server->create('main', conf => "wal_level = logical\nclient_min_messages = warning");
 $server->add_database('blank');
 
 # With the rows of each table sorted.
@@ -37,8 +38,10 @@ for my $seed ($first .. $first + ($ENV{SHOPS} // 3) - 1) {
     srand $seed;
     my $shop = Snowid::RandomShop->new;
     for my $database (qw(online twin)) {
-        $server->session->run("DROP DATABASE IF EXISTS $database WITH (FORCE)",
-            "CREATE DATABASE $database TEMPLATE blank");
+        $server->session->run(
+            "DROP DATABASE IF EXISTS $database WITH (FORCE)",
+            "CREATE DATABASE $database TEMPLATE blank"
+        );
         $server->session(database => $database)->run($shop->statements);
     }
 

@@ -53,7 +53,9 @@ BEGIN
 END $$;
 CREATE TRIGGER touch BEFORE UPDATE ON accounts FOR EACH ROW EXECUTE FUNCTION touch()
 SQL
-    survives($level, <<"SQL", '(SELECT sum(n) FROM ledger)', $owner->steps_of(q{snowid_widen_plan('accounts', batch_size => 1000)}));
+    survives(
+        $level,
+        <<"SQL", '(SELECT sum(n) FROM ledger)', $owner->steps_of(q{snowid_widen_plan('accounts', batch_size => 1000)}));
 \\set own :client_id + 1
 BEGIN ISOLATION LEVEL $level;
 SELECT 1 / (count(*) = 3)::integer FROM ledger, balances, entries
@@ -65,7 +67,9 @@ DELETE FROM accounts WHERE id = -:own::integer;
 INSERT INTO accounts (id) SELECT -:own::integer FROM ledger WHERE account = :own AND n % 2 = 1;
 COMMIT;
 SQL
-    is($owner->value(<<'SQL') . $server->complaints, '5000 5000 0 bigint', 'and no row is lost or touched');
+    is(
+        $owner->value(
+            <<'SQL') . $server->complaints, '5000 5000 0 bigint', 'and no row is lost or touched');
 SELECT count(*), count(*) FILTER (WHERE accounts.n = touches AND entries.n = touches),
        (SELECT count(*) FROM accounts WHERE id < 0) - (SELECT sum(n % 2) FROM ledger), pg_typeof(min(account))
   FROM accounts FULL JOIN entries ON account = id WHERE (id < 0) IS NOT TRUE
@@ -83,7 +87,9 @@ CREATE TRIGGER count_post AFTER INSERT ON posts FOR EACH ROW EXECUTE FUNCTION co
 INSERT INTO users SELECT lower(ulid_generate()::text) FROM generate_series(1, 5000);
 INSERT INTO posts SELECT id FROM users;
 SQL
-    survives('conversion', <<'SQL', '(SELECT count(*) FROM posts)', $owner->steps_of(q{snowid_convert_plan('users', 'ulid', respell => true)}));
+    survives(
+        'conversion',
+        <<'SQL', '(SELECT count(*) FROM posts)', $owner->steps_of(q{snowid_convert_plan('users', 'ulid', respell => true)}));
 SELECT lower(ulid_generate()::text) AS id \gset
 BEGIN;
 INSERT INTO users (id) VALUES (:id);
@@ -137,7 +143,8 @@ $owner->run('RESET statement_timeout', $prepare, $copy, 'UPDATE small SET n = 2'
 my $reader = $server->session->run($snapshot);
 $owner->begin($swap);
 $other->wait_for($is_waiting);
-is($reader->value('SELECT sum(n) FROM small'), 20, 'the swap waits for a snapshot from before a replay');
+is($reader->value('SELECT sum(n) FROM small'),
+    20, 'the swap waits for a snapshot from before a replay');
 $reader->run('COMMIT');
 is($owner->finish, 'no error', 'and ends after it');
 
@@ -165,7 +172,11 @@ $reader->run('COMMIT');
 $owner->run($small)->run(($owner->steps_of($plan))[ 0 .. 2 ]);
 my @inserters = map { $server->session->run('BEGIN ISOLATION LEVEL SERIALIZABLE') } 1, 2;
 $_->run('INSERT INTO small DEFAULT VALUES') for @inserters, @inserters;
-is(join(q{, }, map { $_->error('COMMIT') } @inserters), 'no error, no error', 'serializable inserts do not meet in the copy');
+is(
+    join(q{, }, map { $_->error('COMMIT') } @inserters),
+    'no error, no error',
+    'serializable inserts do not meet in the copy'
+);
 
 ($prepare, $copy, $catch_up, $swap) = $owner->run($small)->steps_of($plan);
 $reader->run($snapshot);
@@ -173,7 +184,8 @@ $owner->run($prepare, $copy)->begin($catch_up);
 $other->wait_for($is_waiting);
 $reader->run('DELETE FROM small WHERE id = 10', 'COMMIT');
 $owner->finish;
-is($owner->run($swap)->value('SELECT max(id) FROM small'), 9, 'a delete in a snapshot from before the copy counts');
+is($owner->run($swap)->value('SELECT max(id) FROM small'),
+    9, 'a delete in a snapshot from before the copy counts');
 
 # A replay inserts a row while a writer deletes it.
 ($prepare, $copy, $catch_up, $swap) = $owner->run($small)->steps_of($plan);
@@ -181,9 +193,11 @@ $owner->run($prepare, $copy);
 $other->run('BEGIN', 'INSERT INTO small VALUES (11)');
 $owner->run($catch_up);
 $other->run('COMMIT');
-$owner->run('BEGIN ISOLATION LEVEL REPEATABLE READ', q{SELECT _snowid_replay(('small', '{id}', 'bigint', false), '')});
+$owner->run('BEGIN ISOLATION LEVEL REPEATABLE READ',
+    q{SELECT _snowid_replay(('small', '{id}', 'bigint', false), '')});
 $other->run('DELETE FROM small WHERE id = 11');
-is($owner->run('COMMIT', $swap)->value('SELECT max(id) FROM small'), 10, 'a deleted row does not come back');
+is($owner->run('COMMIT', $swap)->value('SELECT max(id) FROM small'),
+    10, 'a deleted row does not come back');
 
 $owner->run(
     $small,
@@ -198,7 +212,11 @@ if ($is_extension) {
     $owner->run(@steps);
     my $contents =
       'SELECT count(*), pg_typeof(min(ids)), bool_and(long = repeat(md5(id::text), 9000)) FROM seen';
-    is($reader->value($contents), '10 bigint[] 1', 'a materialized view keeps its rows, for an older snapshot too');
+    is(
+        $reader->value($contents),
+        '10 bigint[] 1',
+        'a materialized view keeps its rows, for an older snapshot too'
+    );
     $reader->run('COMMIT');
     is(
         $owner->run('REFRESH MATERIALIZED VIEW CONCURRENTLY seen')->value($contents),

@@ -215,7 +215,12 @@ $server->crash;
 $server->step_clock(-3600);
 $server->start;
 $admin = $server->superuser;
-like($admin->error('SELECT ulid_generate()'), qr/^55000 .*a poller has passed/, 'a crash forgets no answer');
-is($admin->run('SELECT snowid_reset()')->error('SELECT ulid_generate()'), 'no error', 'snowid_reset() does');
+like(
+    $admin->error('SELECT ulid_generate()'),
+    qr/^55000 .*a poller has passed/,
+    'a crash forgets no answer'
+);
+is($admin->run('SELECT snowid_reset()')->error('SELECT ulid_generate()'),
+    'no error', 'snowid_reset() does');
 
 done_testing;

@@ -115,7 +115,8 @@ BEGIN
   PERFORM set_config('batches.seen', seen, false);
 END $$
 SQL
-is(race('CALL batches(); SHOW batches.seen'), 'a abc ', 'each statement of a procedure has its own answer');
+is(race('CALL batches(); SHOW batches.seen'),
+    'a abc ', 'each statement of a procedure has its own answer');
 
 $poller->run('PREPARE prepared (bigint) AS ' . poll('id > $1 AND id <= snowflake_settled()'));
 for my $plan (qw(custom generic)) {
@@ -198,7 +199,11 @@ my $plan = $poller->value(
     'EXPLAIN (FORMAT YAML) SELECT * FROM parts WHERE id > 0 AND id <= snowflake_settled() ORDER BY id LIMIT 10'
 );
 like($plan, qr/Subplans Removed: 1/, 'the call prunes partitions');
-like($plan, qr/Index Cond: .*id <= CASE WHEN [^ ]+ [^ ]+ THEN snowflake_settled/, 'and bounds an index scan');
+like(
+    $plan,
+    qr/Index Cond: .*id <= CASE WHEN [^ ]+ [^ ]+ THEN snowflake_settled/,
+    'and bounds an index scan'
+);
 
 # A second lock on a table does not look for changes to it, and attaching does not wait for the first.
 $poller->run(
@@ -213,7 +218,8 @@ $poller->run(
 );
 $fast->run(q{ALTER TABLE grown ATTACH PARTITION next_part FOR VALUES IN ('b')},
     q{INSERT INTO grown VALUES ('b'), ('c')});
-like($poller->value('EXECUTE all_parts'), qr/^(NULL|abc)$/, 'a plan that lacks a partition skips no row');
+like($poller->value('EXECUTE all_parts'),
+    qr/^(NULL|abc)$/, 'a plan that lacks a partition skips no row');
 is($poller->value('EXECUTE all_parts'), 'abc', 'and is made again');
 $poller->run('COMMIT');
 

@@ -119,7 +119,9 @@ SQL
         sleep 0.01;
         return $writers_are_done && $rows == 0;
     };
-    return map { start_client($_, sub { $_[0] }, $step) } 1, 2;
+    return map {
+        start_client($_, sub { $_[0] }, $step)
+    } 1, 2;
 }
 
 sub start_writer {
@@ -144,7 +146,10 @@ sub run_mode {
     my $folder = PostgreSQL::Test::Utils::tempdir();
     $fleet->writer(0)->session->run('TRUNCATE events, delivered',
         map { "CALL snowid_add_cursor('events', '$_', '$_')" } @CURSORS);
-    my @pollers = ((map { start_poller($_, $folder) } @$pollers), map { start_consumer($_, $folder) } @CURSORS);
+    my @pollers = (
+        (map { start_poller($_, $folder) } @$pollers),
+        map { start_consumer($_, $folder) } @CURSORS
+    );
     my @writers = map { start_writer($_, $folder) } 1 .. $WRITERS;
     my ($end, $turn) = (time + $seconds, 0);
     while (time < $end || $turn < @faults) {
@@ -180,7 +185,8 @@ sub run_mode {
     for my $column (@CURSORS) {
         my $session = $fleet->writer(0)->session;
         is_deeply(
-            $session->handle->selectcol_arrayref("SELECT key FROM delivered WHERE cursor = '$column' ORDER BY turn"),
+            $session->handle->selectcol_arrayref(
+                "SELECT key FROM delivered WHERE cursor = '$column' ORDER BY turn"),
             $session->handle->selectcol_arrayref("SELECT $column FROM events ORDER BY 1"),
             "$mode: the cursor on $column gets each row once, in order"
         );
@@ -192,9 +198,6 @@ sub run_mode {
 sub crash { $fleet->writer(0)->crash; return $fleet->writer(0)->start }
 srand $seed;
 run_mode('true clock', [ sort keys %POLLERS ], \&kill_backend, \&crash);
-run_mode(
-    'chaos', [ sort keys %POLLERS ],
-    \&kill_backend, qw(step_clock kill_writer fail_over)
-);
+run_mode('chaos', [ sort keys %POLLERS ], \&kill_backend, qw(step_clock kill_writer fail_over));
 
 done_testing;

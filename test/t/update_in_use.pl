@@ -96,7 +96,8 @@ $server->set_clock(0);
 # A view that was made with 0.1.0 has had another name for its function since 0.2.0.
 my $renamed = Snowid::Release->install($server, 'extension', '0.1.0');
 my $planned = q{VIEW planned AS SELECT bool_or(rewrites_table) FROM snowid_adopt_plan('pending')};
-$renamed->session->run('CREATE TABLE pending (id integer PRIMARY KEY DEFAULT snowflake_nextval())', "CREATE $planned");
+$renamed->session->run('CREATE TABLE pending (id integer PRIMARY KEY DEFAULT snowflake_nextval())',
+    "CREATE $planned");
 $renamed->update_to('0.2.0');
 like($renamed->update, qr/^2BP01 .*view public.planned depends/s, 'no update drops a view');
 my ($dump, $target) = ($server->dump_database($renamed->database, 'owner'), 'with_that_view');

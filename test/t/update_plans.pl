@@ -17,16 +17,25 @@ for my $release (grep { $_->[1] ne '0.1.0' } Snowid::Release::all()) {
         'CREATE TABLE users (id serial PRIMARY KEY, boss integer REFERENCES users)',
         'CREATE TABLE posts (id serial PRIMARY KEY)',
         q{CREATE VIEW steps AS SELECT * FROM snowid_widen_plan('posts')},
-        $release->[1] eq '0.2.0' ? () : q{CREATE VIEW more AS SELECT * FROM snowid_convert_plan('posts', 'uuid')}
+        $release->[1] eq '0.2.0'
+        ? ()
+        : q{CREATE VIEW more AS SELECT * FROM snowid_convert_plan('posts', 'uuid')}
     );
     my @steps = $owner->steps_of(q{snowid_widen_plan('users')});
     my $validation = pop @steps;
     $owner->run(@steps, ($owner->steps_of('steps'))[0]);
-    like($old->update, qr/half done, in public.posts, public.users.*snowid_widen_abandon/s, "@$release: refused before and after a swap");
+    like(
+        $old->update,
+        qr/half done, in public.posts, public.users.*snowid_widen_abandon/s,
+        "@$release: refused before and after a swap"
+    );
     $owner->run($validation, q{CALL snowid_widen_abandon('posts')});
     is($old->update, 'no error', "@$release: updates once they are finished or abandoned");
-    is($owner->run($owner->steps_of('steps'))->value('INSERT INTO posts DEFAULT VALUES RETURNING pg_typeof(id)'),
-        'bigint', "@$release: and a view gives today's plan");
+    is(
+        $owner->run($owner->steps_of('steps'))
+          ->value('INSERT INTO posts DEFAULT VALUES RETURNING pg_typeof(id)'),
+        'bigint', "@$release: and a view gives today's plan"
+    );
 }
 
 sub column_of {

@@ -32,8 +32,8 @@ uint64_t raise_word(Word& word, uint64_t value) {
   return old;
 }
 
-// All the transaction's tickets so far went into defaults, of tables that it has locked for writing.
-// It gives this mark up before it claims any other.
+// All the transaction's tickets so far went into defaults, of tables that it has locked for
+// writing. It gives this mark up before it claims any other.
 constexpr uint64_t kTied = 1;
 
 template <class Word>
@@ -75,7 +75,8 @@ struct Ledger {
     // The guard has followed the clock back, so the answers start over.
     if (known > ceiling) highest.store(known = 0);
 
-    const uint64_t held = std::min(ceiling, std::max(known, lowest_running(database, guard, with_tied)));
+    const uint64_t held =
+        std::min(ceiling, std::max(known, lowest_running(database, guard, with_tied)));
     const uint64_t also_prepared = std::min(held, lowest_prepared(database, guard, sees));
     const auto unseen = commits->lowest_unseen(source(database, guard), sees);
     if (!unseen) return std::nullopt;

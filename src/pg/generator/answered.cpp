@@ -24,8 +24,8 @@ uint64_t highest_answer(Oid function, size_t guard) {
   return ticket == kNeverPolled ? 0 : ticket;
 }
 
-// The answer leaves the server before the transaction ends, so it cannot wait for the commit's flush.
-// A poller's transaction may be read-only: this is no change to its data.
+// The answer leaves the server before the transaction ends, so it cannot wait for the commit's
+// flush. A poller's transaction may be read-only: this is no change to its data.
 void store_answer(Oid function, int64_t time_ms) {
   const Oid sequence = open_sequence(kSequence, function);
   if (!OidIsValid(sequence) || IsInParallelMode()) return;
@@ -41,7 +41,8 @@ void store_answer(Oid function, int64_t time_ms) {
 
 void forget_answers(Oid function) {
   write_sequence(open_sequence(kSequence, function), 0);
-  for (size_t guard = kShapeGuards; guard < kGuards; ++guard) ledger_answer(guard).store(kNeverPolled);
+  for (size_t guard = kShapeGuards; guard < kGuards; ++guard)
+    ledger_answer(guard).store(kNeverPolled);
 }
 
 }  // namespace snowid

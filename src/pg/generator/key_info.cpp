@@ -115,7 +115,8 @@ bool has_other_generator(Oid relation, AttrNumber column) {
   const auto* attribute = reinterpret_cast<Form_pg_attribute>(GETSTRUCT(row));
   Node* own = column_default(relation, column);
   return attribute->attidentity != '\0' ||
-         calls_compiled_generator(own != nullptr ? own : get_typdefault(attribute->atttypid), nullptr);
+         calls_compiled_generator(own != nullptr ? own : get_typdefault(attribute->atttypid),
+                                  nullptr);
 }
 
 List* handed_on(Node* expression) {

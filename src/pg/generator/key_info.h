@@ -14,8 +14,8 @@ struct KeyGenerator {
 // From the column's default, or else its domain's, or else that of the partition's parent.
 std::optional<KeyGenerator> generator_of(Oid relation, AttrNumber column);
 
-// Whether something else is known to make its values: an identity, or a default that calls a volatile
-// function in C, such as nextval(). A user's own function may well call ours.
+// Whether something else is known to make its values: an identity, or a default that calls a
+// volatile function in C, such as nextval(). A user's own function may well call ours.
 bool has_other_generator(Oid relation, AttrNumber column);
 
 // The operands that an expression hands on as they are, such as those of a cast or of COALESCE.

@@ -106,7 +106,8 @@ void attach_locks() {
 }
 
 // Leaves the sequence one step before `id`, with that step paid for in the WAL. Nothing relies on
-// this value after a crash. The nextval that follows dirties the page, and logs it after a checkpoint.
+// this value after a crash. The nextval that follows dirties the page, and logs it after a
+// checkpoint.
 void wind_up(Relation sequence, Buffer buffer, int64_t id) {
   HeapTuple options = SearchSysCache1(SEQRELID, ObjectIdGetDatum(RelationGetRelid(sequence)));
   const auto* limits = reinterpret_cast<Form_pg_sequence>(GETSTRUCT(options));

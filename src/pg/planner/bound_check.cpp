@@ -22,13 +22,15 @@ bool has_row_for(Oid catalog, Oid index, AttrNumber column, Oid relation) {
 // Rows that come from another server commit here in an order of their own.
 const char* why_shared(Oid table) {
   const Oid distributed = get_relname_relid("pg_dist_partition", PG_CATALOG_NAMESPACE);
-  const Oid by_table = get_relname_relid("pg_dist_partition_logical_relid_index", PG_CATALOG_NAMESPACE);
+  const Oid by_table =
+      get_relname_relid("pg_dist_partition_logical_relid_index", PG_CATALOG_NAMESPACE);
   if (OidIsValid(by_table) && has_row_for(distributed, by_table, 1, table)) return "is distributed";
   const ListCell* member = nullptr;
   foreach (member, find_all_inheritors(table, NoLock, nullptr)) {
     const Oid relation = lfirst_oid(member);
     if (get_rel_relkind(relation) == RELKIND_FOREIGN_TABLE) return "has rows on another server";
-    if (has_row_for(SubscriptionRelRelationId, SubscriptionRelSrrelidSrsubidIndexId, Anum_pg_subscription_rel_srrelid, relation))
+    if (has_row_for(SubscriptionRelRelationId, SubscriptionRelSrrelidSrsubidIndexId,
+                    Anum_pg_subscription_rel_srrelid, relation))
       return "is filled by a subscription";
   }
   return nullptr;
@@ -55,7 +57,8 @@ const char* why_uncovered(const FuncExpr* call, Source source) {
 bool collect_partitioned(Node* node, void* tables) {
   if (node == nullptr) return false;
   if (IsA(node, Query))
-    return query_tree_walker(castNode(Query, node), as_walker(collect_partitioned), tables, QTW_EXAMINE_RTES_BEFORE);
+    return query_tree_walker(castNode(Query, node), as_walker(collect_partitioned), tables,
+                             QTW_EXAMINE_RTES_BEFORE);
   if (!IsA(node, RangeTblEntry))
     return expression_tree_walker(node, as_walker(collect_partitioned), tables);
   const RangeTblEntry* entry = castNode(RangeTblEntry, node);
@@ -88,12 +91,13 @@ void check_bound(Node* bound, Node* value, Scope scope) {
       const Source source = *static_cast<Source*>(lfirst(cell));
       const char* why = why_uncovered(call, source);
       if (why == nullptr) continue;
-      ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-              errmsg("%s() does not cover column %s of %s", get_func_name(call->funcid),
-                     quote_identifier(get_attname(source.relation, source.column, false)),
-                     quote_identifier(get_rel_name(source.relation))),
-              errdetail("%s", why),
-              errhint("Use the bound of the column's own generator, or snowid_poll() for a sequence."));
+      ereport(
+          ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+          errmsg("%s() does not cover column %s of %s", get_func_name(call->funcid),
+                 quote_identifier(get_attname(source.relation, source.column, false)),
+                 quote_identifier(get_rel_name(source.relation))),
+          errdetail("%s", why),
+          errhint("Use the bound of the column's own generator, or snowid_poll() for a sequence."));
     }
   }
 }
@@ -109,10 +113,13 @@ Expr* guard_partitions(PlannerInfo* root, FuncExpr* call) {
   root->glob->relationOids = list_concat(root->glob->relationOids, planned.parents);
   auto* roots = static_cast<Oid*>(palloc(list_length(tables) * sizeof(Oid)));
   for (int i = 0; i < list_length(tables); ++i) roots[i] = list_nth_oid(tables, i);
-  Expr* holds = call_sibling(
-      call, "_snowid_has_planned_partitions",
-      list_make2(makeConst(OIDVECTOROID, -1, InvalidOid, -1, PointerGetDatum(buildoidvector(roots, list_length(tables))), false, false),
-                 makeConst(OIDOID, -1, InvalidOid, sizeof(Oid), ObjectIdGetDatum(planned.fingerprint), false, true)));
+  Expr* holds =
+      call_sibling(call, "_snowid_has_planned_partitions",
+                   list_make2(makeConst(OIDVECTOROID, -1, InvalidOid, -1,
+                                        PointerGetDatum(buildoidvector(roots, list_length(tables))),
+                                        false, false),
+                              makeConst(OIDOID, -1, InvalidOid, sizeof(Oid),
+                                        ObjectIdGetDatum(planned.fingerprint), false, true)));
   if (holds == nullptr) {
     root->glob->dependsOnRole = true;
     return nullptr;
@@ -125,9 +132,10 @@ Expr* guard_partitions(PlannerInfo* root, FuncExpr* call) {
   guarded->casetype = call->funcresulttype;
   guarded->args = list_make1(usual);
   const bool is_wide = call->funcresulttype != INT8OID;
-  guarded->defresult = &makeConst(call->funcresulttype, -1, InvalidOid, is_wide ? 16 : 8,
-                                  is_wide ? PointerGetDatum(palloc0(16)) : Int64GetDatum(-1), false,
-                                  !is_wide)->xpr;
+  guarded->defresult =
+      &makeConst(call->funcresulttype, -1, InvalidOid, is_wide ? 16 : 8,
+                 is_wide ? PointerGetDatum(palloc0(16)) : Int64GetDatum(-1), false, !is_wide)
+           ->xpr;
   return &guarded->xpr;
 }
 

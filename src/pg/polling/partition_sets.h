@@ -1,5 +1,5 @@
-// ATTACH PARTITION does not wait for readers. So a plan can lack a partition whose rows its snapshot
-// sees, and the settled ID would carry a poller past them.
+// ATTACH PARTITION does not wait for readers. So a plan can lack a partition whose rows its
+// snapshot sees, and the settled ID would carry a poller past them.
 #pragma once
 
 #include "pg/support/postgres_api.h"
@@ -21,7 +21,8 @@ inline PartitionSet partition_set_of(List* roots) {
       const PartitionDescData* partitions = RelationGetPartitionDesc(parent, false);
       for (int n = 0; n < partitions->nparts; ++n) {
         found.fingerprint = hash_combine(found.fingerprint, murmurhash32(partitions->oids[n]));
-        if (!partitions->is_leaf[n]) found.parents = lappend_oid(found.parents, partitions->oids[n]);
+        if (!partitions->is_leaf[n])
+          found.parents = lappend_oid(found.parents, partitions->oids[n]);
       }
     }
     relation_close(parent, NoLock);

@@ -88,8 +88,10 @@ Snapshot oldest_around(Snapshot own) {
   List* nodes = list_make1(const_cast<pairingheap_node*>(root));
   for (int i = 0; i < list_length(nodes); ++i) {
     auto* node = static_cast<pairingheap_node*>(list_nth(nodes, i));
-    auto* other = reinterpret_cast<Snapshot>(reinterpret_cast<char*>(node) - offsetof(SnapshotData, ph_node));
-    if (other->copied && other != own && Visibility(other).ended_count() < Visibility(oldest).ended_count())
+    auto* other =
+        reinterpret_cast<Snapshot>(reinterpret_cast<char*>(node) - offsetof(SnapshotData, ph_node));
+    if (other->copied && other != own &&
+        Visibility(other).ended_count() < Visibility(oldest).ended_count())
       oldest = other;
     for (pairingheap_node* next : {node->first_child, node->next_sibling})
       if (next != nullptr) nodes = lappend(nodes, next);
@@ -161,7 +163,8 @@ int64_t settled_snowflake(Scope scope, Oid function, const Layout& layout) {
   const TicketShape shape = layout.shape();
   const Answer answer = settle(scope, guard_number(shape), [&] {
     Account<Word>& account = open_account(function);
-    return Answer{account.ceiling(shared().guards, shape, Server{function}), account.lowest_worker()};
+    return Answer{account.ceiling(shared().guards, shape, Server{function}),
+                  account.lowest_worker()};
   });
   return snowflake_before(layout, answer.first_unsettled, answer.lowest_worker);
 }
@@ -183,7 +186,8 @@ Datum settled_random_id(Scope scope, Oid function, RandomFormat format) {
 }  // namespace
 
 SQL_FUNCTION(snowid_snowflake_settled) {
-  PG_RETURN_INT64(settled_snowflake(Scope::statement, fcinfo->flinfo->fn_oid, layout_argument(fcinfo, 0)));
+  PG_RETURN_INT64(
+      settled_snowflake(Scope::statement, fcinfo->flinfo->fn_oid, layout_argument(fcinfo, 0)));
 }
 
 SQL_FUNCTION(snowid_ulid_settled) {
@@ -200,7 +204,8 @@ SQL_FUNCTION(snowid_bounds) {
   const std::string_view format = PG_ARGISNULL(2) ? "" : text_argument(fcinfo, 2);
   const auto bound = [&](Scope scope) {
     if (!PG_ARGISNULL(3))
-      return text_datum(psprintf(INT64_FORMAT, settled_snowflake(scope, function, layout_argument(fcinfo, 3))));
+      return text_datum(
+          psprintf(INT64_FORMAT, settled_snowflake(scope, function, layout_argument(fcinfo, 3))));
     const Datum id = format == "ulid"
                          ? settled_random_id<Ulid>(scope, function, RandomFormat::ulid)
                          : settled_random_id<UuidV7>(scope, function, RandomFormat::uuidv7);

@@ -4,7 +4,9 @@
 
 namespace snowid {
 
-SQL_FUNCTION(snowid_uuidv7_generate) { return issue_random_id<UuidV7>(fcinfo, RandomFormat::uuidv7); }
+SQL_FUNCTION(snowid_uuidv7_generate) {
+  return issue_random_id<UuidV7>(fcinfo, RandomFormat::uuidv7);
+}
 
 SQL_FUNCTION(snowid_uuidv7_generate_at) {
   const int64_t time_ms = unix_ms_within(UuidV7::kName, PG_GETARG_TIMESTAMPTZ(0), UuidV7::kRange);
@@ -22,7 +24,9 @@ SQL_FUNCTION(snowid_uuidv7_max) {
   return copy_to_datum(UuidV7::bound_of({time_argument(fcinfo, 0), Edge::highest}));
 }
 
-SQL_FUNCTION(snowid_uuidv6_generate) { return issue_random_id<UuidV6>(fcinfo, RandomFormat::uuidv6); }
+SQL_FUNCTION(snowid_uuidv6_generate) {
+  return issue_random_id<UuidV6>(fcinfo, RandomFormat::uuidv6);
+}
 
 SQL_FUNCTION(snowid_uuid_timestamp) {
   const std::optional<int64_t> time_us = uuid_time_us(argument<Bytes16>(fcinfo, 0));

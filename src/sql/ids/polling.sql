@@ -1,5 +1,5 @@
--- Settled IDs, for polling. Only the leader of a parallel query can give its one answer, and that of
--- a ULID or a UUIDv7 may have to be stored.
+-- Settled IDs, for polling. Only the leader of a parallel query can give its one answer, and that
+-- of a ULID or a UUIDv7 may have to be stored.
 
 \since 0.3.0
 CREATE FUNCTION snowflake_settled() RETURNS bigint

@@ -1,7 +1,7 @@
 -- What cursors need of an edition. See cursors/poll.sql.
 
--- Every Snowflake below a stored one was drawn before it, under a lock on a counter. A key beyond the
--- horizon was not made here.
+-- Every Snowflake below a stored one was drawn before it, under a lock on a counter. A key beyond
+-- the horizon was not made here.
 CREATE FUNCTION @home@._snowid_bounds(
   relation regclass, key name, format text, layout @home@.snowflake_layout,
   OUT settled text, OUT reached text, OUT counters regclass[])

@@ -16,7 +16,8 @@ BEGIN
     RAISE object_not_in_prerequisite_state USING
       MESSAGE = format('a widening or a conversion is half done, in %s', tables),
       HINT = 'Make its plan again and run that to the end, or take it back with '
-             'snowid_widen_abandon, and then update. A backfill of 0.3.0 needs the library of 0.3.0.';
+             'snowid_widen_abandon, and then update. A backfill of 0.3.0 needs the library of '
+             '0.3.0.';
   END IF;
 END
 $$;

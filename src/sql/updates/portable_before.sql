@@ -1,5 +1,5 @@
--- These had fewer arguments in a past release, and the internal ones others in 0.2.0, which lacks the
--- sequence snowid_worker_id.
+-- These had fewer arguments in a past release, and the internal ones others in 0.2.0, which lacks
+-- the sequence snowid_worker_id.
 DO $$
 DECLARE
   command text;

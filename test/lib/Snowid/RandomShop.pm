@@ -101,12 +101,15 @@ sub add_table {
     $columns .= ', line bigserial, PRIMARY KEY (line, n) WITH (fillfactor = 90)'
       if $is_referrer && chance(0.5);
     $self->{columns}{$name} = $column;
-    $self->add("CREATE TABLE $name ($columns)" . ($is_partitioned ? ' PARTITION BY RANGE (n)' : q{}));
+    $self->add(
+        "CREATE TABLE $name ($columns)" . ($is_partitioned ? ' PARTITION BY RANGE (n)' : q{}));
     $self->add(
         "CREATE TABLE ${name}_low PARTITION OF $name FOR VALUES FROM (0) TO (30) PARTITION BY HASH (n)",
         (
-            map { "CREATE TABLE ${name}_$_ PARTITION OF ${name}_low FOR VALUES WITH (MODULUS 2, REMAINDER $_)" }
-              0, 1
+            map {
+                "CREATE TABLE ${name}_$_ PARTITION OF ${name}_low FOR VALUES WITH (MODULUS 2, REMAINDER $_)"
+            } 0,
+            1
         ),
         "CREATE TABLE ${name}_rest PARTITION OF $name (note DEFAULT 'own') DEFAULT"
     ) if $is_partitioned;
@@ -136,7 +139,10 @@ sub statements {
 sub rewriting {
     my ($self) = @_;
     return (map { $_->[0] } @{ $self->{dependents} }),
-      (map { "ALTER TABLE $_ ALTER $self->{columns}{$_} TYPE bigint" } sort keys %{ $self->{columns} }),
+      (
+        map { "ALTER TABLE $_ ALTER $self->{columns}{$_} TYPE bigint" }
+        sort keys %{ $self->{columns} }
+      ),
       'ALTER SEQUENCE orders_id_seq AS bigint', map { $_->[1] } @{ $self->{dependents} };
 }
 

@@ -96,8 +96,8 @@ BEGIN ATOMIC
              format('SELECT pg_catalog.setval(%L, %s, %s)', name, counted,
                     (@home@._snowid_ask('is_called', seqrelid)).value),
              format('ALTER SEQUENCE %s INCREMENT %s MINVALUE %s CACHE %s %s START %s', name,
-                    seqincrement, seqmin, seqcache, CASE WHEN seqcycle THEN 'CYCLE' ELSE 'NO CYCLE' END,
-                    seqstart),
+                    seqincrement, seqmin, seqcache,
+                    CASE WHEN seqcycle THEN 'CYCLE' ELSE 'NO CYCLE' END, seqstart),
              @home@._snowid_catch_up(key))
            END,
            note => 'From here on nextval() fails on it, so that nothing makes keys beside snowid.')
@@ -106,7 +106,8 @@ BEGIN ATOMIC
          LATERAL (SELECT NOT (key).is_identity AND (key).sequence IS NOT NULL) AS old (stays)
     LEFT JOIN pg_sequence ON seqrelid = (key).sequence
    WHERE CASE
-           WHEN stays THEN @home@._snowid_caller_owns(seqrelid) AND NOT @home@._snowid_is_closed(seqrelid)
+           WHEN stays THEN
+             @home@._snowid_caller_owns(seqrelid) AND NOT @home@._snowid_is_closed(seqrelid)
            ELSE (key).keeps_lastval
          END;
 END;

@@ -15,8 +15,8 @@ BEGIN ATOMIC
   SELECT * FROM planned;
 END;
 
--- The report comes before the locks, so that no one waits for it. The plan is made under them, so no
--- row can come between its checks and its steps.
+-- The report comes before the locks, so that no one waits for it. The plan is made under them, so
+-- no row can come between its checks and its steps.
 CREATE FUNCTION @home@._snowid_adopt(adoption @home@._snowid_adoption) RETURNS void SET jit = off
 BEGIN ATOMIC
   SELECT @home@._snowid_require_owner(rel) FROM unnest((adoption).columns);

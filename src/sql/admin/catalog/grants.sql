@@ -31,17 +31,20 @@ END;
 CREATE FUNCTION @home@._snowid_why_not_granted(acl aclitem[], owner oid) RETURNS text STABLE
 BEGIN ATOMIC
   WITH items AS (
-    SELECT * FROM aclexplode(acl) WITH ORDINALITY AS item (grantor, grantee, privilege, grantable, place)
+    SELECT *
+      FROM aclexplode(acl) WITH ORDINALITY AS item (grantor, grantee, privilege, grantable, place)
   )
   SELECT min(format(CASE
-           WHEN NOT (pg_has_role(grantor, 'MEMBER') AND pg_has_role(session_user, grantor, 'MEMBER'))
+           WHEN NOT (pg_has_role(grantor, 'MEMBER')
+                     AND pg_has_role(session_user, grantor, 'MEMBER'))
              THEN '%s has made grants on it. Run this as a member of that role.'
            WHEN grantor <> owner AND place < (
                   SELECT min(source.place)
                     FROM items AS source
                    WHERE (source.grantee, source.privilege) = (given.grantor, given.privilege)
                      AND source.grantable)
-             THEN 'a grant of %s on it is older than that role''s right. Revoke it and grant it again.'
+             THEN 'a grant of %s on it is older than that role''s right. Revoke it and grant it '
+                  'again.'
          END, grantor::regrole))
     FROM items AS given;
 END;

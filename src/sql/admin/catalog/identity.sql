@@ -16,8 +16,8 @@ BEGIN ATOMIC
                   '(SEQUENCE NAME %s)', relation, attname,
                   CASE attidentity WHEN 'a' THEN 'ALWAYS' ELSE 'BY DEFAULT' END, sequence),
            format('ALTER SEQUENCE %s AS %s START %s RESTART INCREMENT %s MINVALUE %s MAXVALUE %s '
-                  'CACHE %s %s', sequence, seqtypid::regtype, seqstart, seqincrement, seqmin, seqmax,
-                  seqcache, CASE WHEN seqcycle THEN 'CYCLE' ELSE 'NO CYCLE' END),
+                  'CACHE %s %s', sequence, seqtypid::regtype, seqstart, seqincrement, seqmin,
+                  seqmax, seqcache, CASE WHEN seqcycle THEN 'CYCLE' ELSE 'NO CYCLE' END),
            (SELECT format('ALTER SEQUENCE %s SET UNLOGGED', sequence)
               FROM pg_class
              WHERE oid = sequence AND relpersistence = 'u'),

@@ -1,12 +1,13 @@
--- Where the cursors stand. Anyone may read the table, as a dump must. It is written through two views,
--- which have its owner's rights and judge by the caller's.
+-- Where the cursors stand. Anyone may read the table, as a dump must. It is written through two
+-- views, which have its owner's rights and judge by the caller's.
 
 \since 0.4.0
 DO $$
 DECLARE
   command text;
 BEGIN
-  PERFORM FROM pg_class WHERE (relname, relnamespace) = ('_snowid_positions', '@home@'::regnamespace);
+  PERFORM FROM pg_class
+   WHERE (relname, relnamespace) = ('_snowid_positions', '@home@'::regnamespace);
   IF FOUND THEN RETURN; END IF;
 
   CREATE TABLE @home@._snowid_positions (

@@ -13,8 +13,10 @@ BEGIN ATOMIC
   )
   SELECT CASE WHEN is_closed THEN 'error' ELSE 'warning' END, format('%s.%I', rel, name),
          CASE
-           WHEN is_closed THEN 'It was adopted, and now draws on its closed sequence, so inserts fail.'
-           ELSE 'It holds Snowflakes, and now counts, so new keys have no time and may be out of order.'
+           WHEN is_closed THEN
+             'It was adopted, and now draws on its closed sequence, so inserts fail.'
+           ELSE 'It holds Snowflakes, and now counts, so new keys have no time and may be out of '
+                'order.'
          END,
          format('Call snowid_adopt(%L, %L) with its layout, and mend the migration that set its '
                 'default.', rel, name)
@@ -25,8 +27,10 @@ BEGIN ATOMIC
      AND NOT @home@._snowid_is_dismissed('pg_class', rel, @home@._snowid_column_number(rel, name))
      AND ((@home@._snowid_ask('last_value', sequence)).value::bigint < 2 ^ 40 OR EXISTS (
             SELECT FROM unnest('{default, js53}'::text[]) AS layout
-             WHERE highest BETWEEN @home@.snowflake_min('2026-01-01 UTC', layout::@home@.snowflake_layout)
-                               AND @home@.snowflake_max(now() + '1 day', layout::@home@.snowflake_layout)));
+             WHERE highest BETWEEN @home@.snowflake_min('2026-01-01 UTC',
+                                                        layout::@home@.snowflake_layout)
+                               AND @home@.snowflake_max(now() + '1 day',
+                                                        layout::@home@.snowflake_layout)));
 END;
 
 CREATE FUNCTION @home@._snowid_check_open_sequences() RETURNS SETOF @home@._snowid_finding STABLE

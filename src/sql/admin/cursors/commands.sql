@@ -5,10 +5,12 @@ SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
   SELECT CASE
            WHEN min(owner::text) IS NULL THEN @home@._snowid_fail(
-             '42704', format('cursor %L of %s does not exist', left(cursor_name, 100), _snowid_refuse_cursor.relation),
+             '42704', format('cursor %L of %s does not exist', left(cursor_name, 100),
+                             _snowid_refuse_cursor.relation),
              hint => 'Add it with snowid_add_cursor.')
            ELSE @home@._snowid_fail(
-             '42501', format('cursor %L of %s belongs to role %s', cursor_name, _snowid_refuse_cursor.relation, min(owner::text)))
+             '42501', format('cursor %L of %s belongs to role %s', cursor_name,
+                             _snowid_refuse_cursor.relation, min(owner::text)))
          END
     FROM @home@._snowid_positions AS place
    WHERE (place.relation, name) = (_snowid_refuse_cursor.relation, cursor_name);
@@ -19,14 +21,18 @@ CREATE PROCEDURE @home@.snowid_add_cursor(
 SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
   SELECT CASE
-           WHEN NOT EXISTS (SELECT FROM pg_class WHERE oid = relation AND relkind IN ('r', 'p', 'f')) THEN
-             @home@._snowid_fail('42809', format('%s is not a table', coalesce(relation::text, 'NULL')))
+           WHEN NOT EXISTS (SELECT FROM pg_class
+                             WHERE oid = relation AND relkind IN ('r', 'p', 'f')) THEN
+             @home@._snowid_fail('42809',
+                                 format('%s is not a table', coalesce(relation::text, 'NULL')))
            WHEN NOT has_table_privilege(relation, 'SELECT') THEN
              @home@._snowid_fail('42501', format('permission denied for table %s', relation))
            WHEN (octet_length(cursor_name) BETWEEN 1 AND 200) IS NOT TRUE THEN
              @home@._snowid_fail('22023', 'a cursor''s name must have 1 to 200 bytes')
-           WHEN column_name IS NOT NULL AND @home@._snowid_column_number(relation, column_name::name) IS NULL THEN
-             @home@._snowid_fail('42703', format('column %I of %s does not exist', left(column_name, 100), relation))
+           WHEN column_name IS NOT NULL
+            AND @home@._snowid_column_number(relation, column_name::name) IS NULL THEN
+             @home@._snowid_fail(
+               '42703', format('column %I of %s does not exist', left(column_name, 100), relation))
          END;
 
   -- Rows that were imported settle with the next commit of a Snowflake.
@@ -42,11 +48,13 @@ BEGIN ATOMIC
 
   WITH added AS (
     INSERT INTO @home@._snowid_own_positions (relation, name, owner, column_name, moved_at)
-    VALUES (relation, cursor_name, quote_ident(current_user)::regrole, column_name, clock_timestamp())
+    VALUES (relation, cursor_name, quote_ident(current_user)::regrole, column_name,
+            clock_timestamp())
     ON CONFLICT DO NOTHING
     RETURNING name
   )
-  SELECT @home@._snowid_fail('42710', format('cursor %L of %s already exists', cursor_name, relation))
+  SELECT @home@._snowid_fail('42710',
+                             format('cursor %L of %s already exists', cursor_name, relation))
    WHERE NOT EXISTS (TABLE added);
 END;
 COMMENT ON PROCEDURE @home@.snowid_add_cursor IS 'start a cursor before the first row of a table';
@@ -73,7 +81,8 @@ CREATE FUNCTION @home@.snowid_poll(
   table_row anyelement, cursor_name text, max_rows integer DEFAULT 1000, wait interval DEFAULT '0')
 RETURNS SETOF anyelement LANGUAGE plpgsql AS $$
 DECLARE
-  callers_path CONSTANT pg_catalog.text := pg_catalog.current_setting('search_path'::pg_catalog.text);
+  callers_path CONSTANT pg_catalog.text :=
+    pg_catalog.current_setting('search_path'::pg_catalog.text);
   query pg_catalog.text;
 BEGIN
   SET LOCAL search_path = pg_catalog, pg_temp;

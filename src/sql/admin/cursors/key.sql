@@ -1,10 +1,10 @@
--- The key that a cursor goes by. A poll asks this each time, since any of it can change. Only PL/pgSQL
--- keeps its plans for that, and it cannot name our other functions.
+-- The key that a cursor goes by. A poll asks this each time, since any of it can change. Only
+-- PL/pgSQL keeps its plans for that, and it cannot name our other functions.
 
 -- A table with all that is above and below it. A writer locks one of these before its default runs.
 CREATE FUNCTION @home@._snowid_kin_of(relation regclass) RETURNS oid[]
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan
-SET enable_seqscan = off SET jit = off AS $$
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 BEGIN
   RETURN ARRAY(
     WITH RECURSIVE kin (rel) AS (
@@ -54,7 +54,8 @@ BEGIN
                  'FROM %1$s.snowid_key_info($1, $2)', @home_name@)
      INTO base, format, layout, kin USING relation, key::text;
   sequence := coalesce(sequence, replace(
-    substring(printed FROM '^[(]*nextval[(]''(.*)''::regclass[)]+(?:::[a-z0-9_.]+)?$'), '''''', '''')::regclass);
+    substring(printed FROM '^[(]*nextval[(]''(.*)''::regclass[)]+(?:::[a-z0-9_.]+)?$'),
+    '''''', '''')::regclass);
   type := CASE WHEN format IN ('ulid', 'uuidv7') THEN base::text ELSE 'bigint' END;
   IF to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL THEN
     EXECUTE format('SELECT true FROM %s WHERE logicalrelid = $1', 'pg_dist_partition')
@@ -67,15 +68,19 @@ BEGIN
              'Rows come from another server, in an order of their own.'
            WHEN sequence IS NOT NULL AND typcategory = 'N' THEN (
              SELECT 'Its sequence ' || CASE
-                      WHEN seqcache > 1 THEN 'has a CACHE above 1, so a value can come at any later time.'
+                      WHEN seqcache > 1 THEN
+                        'has a CACHE above 1, so a value can come at any later time.'
                       WHEN seqincrement < 0 THEN 'counts down.'
                       WHEN seqcycle THEN 'cycles.'
                     END
                FROM pg_sequence
               WHERE seqrelid = sequence)
            WHEN format = 'snowflake' AND layout IS NOT NULL AND typcategory = 'N' THEN NULL
-           WHEN format IN ('ulid', 'uuidv7') AND typlen = 16 AND concat(printed) !~ '_generate[(][^)]'
-            AND EXISTS (SELECT FROM pg_proc WHERE (proname, pronamespace) = ('ulid_settled', @home_name@::regnamespace))
+           WHEN format IN ('ulid', 'uuidv7') AND typlen = 16
+            AND concat(printed) !~ '_generate[(][^)]'
+            AND EXISTS (SELECT FROM pg_proc
+                         WHERE proname = 'ulid_settled'
+                           AND pronamespace = @home_name@::regnamespace)
              THEN NULL
            ELSE 'Its default is no plain sequence, and no generator whose order snowid can follow.'
          END
@@ -89,16 +94,17 @@ BEGIN
 END
 $$;
 
--- The transactions that may still store a lower key: those that write to one of these tables, or have
--- drawn on one of these sequences. nextval keeps that lock to the end, even past a savepoint.
+-- The transactions that may still store a lower key: those that write to one of these tables, or
+-- have drawn on one of these sequences. nextval keeps that lock to the end, even past a savepoint.
 CREATE FUNCTION @home@._snowid_writers_of(watched oid[])
 RETURNS TABLE (transaction text, process integer)
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
+SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
   RETURN QUERY
   SELECT DISTINCT virtualtransaction, pid
     FROM pg_locks
-   WHERE relation = ANY (watched) AND (locktype, mode) = ('relation', 'RowExclusiveLock') AND granted
-     AND database = (SELECT oid FROM pg_database WHERE datname = current_database());
+   WHERE relation = ANY (watched) AND (locktype, mode) = ('relation', 'RowExclusiveLock')
+     AND granted AND database = (SELECT oid FROM pg_database WHERE datname = current_database());
 END
 $$;

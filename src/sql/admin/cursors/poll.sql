@@ -1,9 +1,10 @@
 -- A poll returns the rows between its cursor and a bound below which no row is yet to appear.
 --
 -- The generator has `reached` some key, and whoever drew a lower one holds a lock until it ends. So
--- that key is a `candidate`, which is `settled` once the `awaited` holders of that moment have ended.
--- The cursor keeps all three, since writers may never pause. For the extension's own IDs, the ledger
--- also says what is settled in the whole database, which is sooner where no import holds it back.
+-- that key is a `candidate`, which is `settled` once the `awaited` holders of that moment have
+-- ended. The cursor keeps all three, since writers may never pause. For the extension's own IDs,
+-- the ledger also says what is settled in the whole database, which is sooner where no import holds
+-- it back.
 
 -- Moves the cursor, and gives the query for the rows that it has passed, or NULL.
 --
@@ -28,7 +29,8 @@ DECLARE
   writers text[];
   last_key text;
 BEGIN
-  PERFORM 'PRAGMA:TYPE: place (owner regrole, column_name name, position text, settled text, candidate text, awaited text[])',
+  PERFORM 'PRAGMA:TYPE: place (owner regrole, column_name name, position text, settled text, '
+          'candidate text, awaited text[])',
           'PRAGMA:TYPE: key (key name, type text, format text, layout text, sequence regclass)',
           'PRAGMA:TYPE: bounds (settled text, reached text, watched oid[])';  -- plpgsql_check
   IF (max_rows > 0 AND wait >= '0') IS NOT TRUE THEN
@@ -57,13 +59,15 @@ BEGIN
         END IF;
         EXECUTE format('SELECT * FROM %s._snowid_polled_key($1, $2)', home)
            INTO key USING polled, place.column_name;
-        beyond := format('FROM %s AS polled WHERE ($1 IS NULL OR polled.%I OPERATOR(pg_catalog.>) $1::%s)',
-                         polled, key.key, key.type);
+        beyond := format(
+          'FROM %s AS polled WHERE ($1 IS NULL OR polled.%I OPERATOR(pg_catalog.>) $1::%s)',
+          polled, key.key, key.type);
         IF key.sequence IS NOT NULL THEN
           EXECUTE format('SELECT %s._snowid_last_drawn($1)', home) INTO last_key USING key.sequence;
           IF last_key::bigint < place.position::bigint THEN
             RAISE object_not_in_prerequisite_state USING
-              MESSAGE = format('sequence %s was set back behind cursor %L', key.sequence, cursor_name),
+              MESSAGE = format('sequence %s was set back behind cursor %L', key.sequence,
+                               cursor_name),
               HINT = 'Set it forward again, or drop the cursor and add it anew.';
           END IF;
         END IF;
@@ -115,7 +119,8 @@ BEGIN
       EXECUTE format('SELECT array_agg(transaction) FROM %s._snowid_writers_of($1)', home)
          INTO writers USING bounds.watched;
       -- A transaction that was prepared before a restart has lost its name.
-      IF candidate IS NOT NULL AND (awaited && writers OR array_to_string(writers, ' ') ~ '-1/') IS NOT TRUE THEN
+      IF candidate IS NOT NULL
+         AND (awaited && writers OR array_to_string(writers, ' ') ~ '-1/') IS NOT TRUE THEN
         settled := candidate;
         candidate := NULL;
       END IF;
@@ -141,15 +146,18 @@ BEGIN
                                began_at + wait - clock_timestamp()));
   END LOOP;
 
-  IF last_key IS NOT NULL OR (settled, candidate) IS DISTINCT FROM (place.settled, place.candidate) THEN
-    EXECUTE format('UPDATE %s._snowid_own_positions SET (settled, candidate, awaited) = ($3, $4, $5), '
-                   'position = coalesce($6, position), '
-                   'moved_at = CASE WHEN $6 IS NULL THEN moved_at ELSE clock_timestamp() END '
-                   'WHERE (relation, name) = ($1, $2)', home)
+  IF last_key IS NOT NULL
+     OR (settled, candidate) IS DISTINCT FROM (place.settled, place.candidate) THEN
+    EXECUTE format(
+      'UPDATE %s._snowid_own_positions SET (settled, candidate, awaited) = ($3, $4, $5), '
+      'position = coalesce($6, position), '
+      'moved_at = CASE WHEN $6 IS NULL THEN moved_at ELSE clock_timestamp() END '
+      'WHERE (relation, name) = ($1, $2)', home)
       USING polled, cursor_name, settled, candidate, awaited, last_key;
   END IF;
   RETURN CASE WHEN last_key IS NOT NULL THEN format(
-    'SELECT polled.* FROM %1$s AS polled WHERE (%4$L IS NULL OR polled.%2$I OPERATOR(pg_catalog.>) %4$L::%3$s) '
+    'SELECT polled.* FROM %1$s AS polled '
+    'WHERE (%4$L IS NULL OR polled.%2$I OPERATOR(pg_catalog.>) %4$L::%3$s) '
     'AND polled.%2$I OPERATOR(pg_catalog.<=) %5$L::%3$s ORDER BY polled.%2$I',
     polled, key.key, key.type, place.position, last_key)
   END;

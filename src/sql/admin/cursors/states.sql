@@ -13,7 +13,8 @@ BEGIN ATOMIC
   SELECT array_agg(DISTINCT coalesce('process ' || process::text, 'a prepared transaction'))
     FROM (SELECT process
             FROM @home@._snowid_writers_of(CASE
-                   WHEN key ->> 'sequence' IS NOT NULL THEN ARRAY[(key ->> 'sequence')::regclass::oid]
+                   WHEN key ->> 'sequence' IS NOT NULL THEN
+                     ARRAY[(key ->> 'sequence')::regclass::oid]
                    WHEN @home@._snowid_is_portable() THEN ARRAY(
                      SELECT oid
                        FROM pg_class
@@ -66,7 +67,8 @@ BEGIN ATOMIC
          END,
          CASE
            WHEN state = '55000' THEN 'Poll it to see why.'
-           WHEN others <> '{}' THEN format('It may be waiting for %s.', array_to_string(others, ', '))
+           WHEN others <> '{}' THEN
+             format('It may be waiting for %s.', array_to_string(others, ', '))
            ELSE 'Start its consumer, or end it with snowid_drop_cursor.'
          END
     FROM @home@._snowid_cursor_states(),

@@ -140,7 +140,8 @@ BEGIN ATOMIC
                       FROM pg_attrdef
                       JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum)
                      WHERE (attrelid, attname) = (rel, name) AND attgenerated = ''
-                       AND attinhcount = 0 AND NOT @home@._snowid_is_dismissed('pg_class', rel, attnum)
+                       AND attinhcount = 0
+                       AND NOT @home@._snowid_is_dismissed('pg_class', rel, attnum)
                     OFFSET 0) AS def
      WHERE key <> format('%s.%I', rel, name)
   )

@@ -1,5 +1,5 @@
--- What makes keys beside the column's default. It would go on counting, or fail once the adoption has
--- closed the sequence.
+-- What makes keys beside the column's default. It would go on counting, or fail once the adoption
+-- has closed the sequence.
 
 CREATE FUNCTION @home@._snowid_sequence_hazards(
   keys @home@._snowid_column[], routines @home@._snowid_routine[])

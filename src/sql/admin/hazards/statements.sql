@@ -1,9 +1,10 @@
--- What pg_stat_statements has seen of the application's own SQL. It hides constants, and so the name
--- that a nextval takes.
+-- What pg_stat_statements has seen of the application's own SQL. It hides constants, and so the
+-- name that a nextval takes.
 
 CREATE FUNCTION @home@._snowid_statements_query(asked @home@._snowid_question) RETURNS text STABLE
 RETURN (
-  SELECT format('SELECT coalesce(jsonb_agg(DISTINCT query), ''[]'') FROM %s.pg_stat_statements(true) '
+  SELECT format('SELECT coalesce(jsonb_agg(DISTINCT query), ''[]'') '
+                'FROM %s.pg_stat_statements(true) '
                 'WHERE toplevel AND query !~* %L '
                 'AND dbid = (SELECT oid FROM pg_database WHERE datname = current_database())',
                 extnamespace::regnamespace, $re$^\s*(create|alter|comment|do|explain)\M$re$)
@@ -59,8 +60,8 @@ BEGIN ATOMIC
    WHERE body ~ $re$\mnextval\s*\($re$
   UNION ALL
   SELECT 'info', 'application',
-         format('Its SQL was not seen, since %s. A cast of a key to integer would fail there, and so '
-                'would nextval.', why),
+         format('Its SQL was not seen, since %s. A cast of a key to integer would fail there, and '
+                'so would nextval.', why),
          'Search its code for those, or let pg_stat_statements watch it, and ask as its role.',
          NULL, false
     FROM asked,

@@ -5,7 +5,8 @@ RETURNS SETOF @home@._snowid_hazard
 BEGIN ATOMIC
   WITH sure AS MATERIALIZED (
     SELECT carriers,
-           ARRAY(SELECT DISTINCT relnamespace FROM unnest(keys) JOIN pg_class ON oid = rel) AS covered
+           ARRAY(SELECT DISTINCT relnamespace
+                   FROM unnest(keys) JOIN pg_class ON oid = rel) AS covered
       FROM @home@._snowid_sure_carriers(keys) AS listed (carriers)
   ), suspects AS MATERIALIZED (
     SELECT DISTINCT ON (holder.rel, holder.name) holder.rel, holder.name, key,

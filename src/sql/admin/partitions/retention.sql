@@ -119,7 +119,8 @@ BEGIN ATOMIC
           OFFSET 0) AS cursors,
          @home@._snowid_ask(
            'unread_row', partition,
-           ARRAY[coalesce(column_name, @home@._snowid_id_column_of(relation)::name)], low => position)
+           ARRAY[coalesce(column_name, @home@._snowid_id_column_of(relation)::name)],
+           low => position)
    WHERE value IS DISTINCT FROM '0';
 END;
 

@@ -39,7 +39,8 @@ CREATE FUNCTION @home@._snowid_trigger_texts(
 RETURNS TABLE (routine oid, problem text)
 BEGIN ATOMIC
   SELECT DISTINCT routine.id,
-         format('It treats %s.%I as text, in: %s.', col.rel, col.name, concat_ws(' ', VARIADIC found))
+         format('It treats %s.%I as text, in: %s.', col.rel, col.name,
+                concat_ws(' ', VARIADIC found))
     FROM unnest((job).columns) AS col
     JOIN pg_trigger ON tgrelid = col.rel AND tgparentid = 0
     JOIN unnest(routines) AS routine ON routine.id = tgfoid,
@@ -55,7 +56,8 @@ BEGIN ATOMIC
    WHERE (job).converts AND own IN ('new.' || lower(col.name), 'old.' || lower(col.name))
      AND CASE
            WHEN found[2] ~ '~|like|similar' THEN true
-           WHEN other ^@ '''' THEN NOT @home@._snowid_is_id(btrim(other, ''''), (job).request.new_type)
+           WHEN other ^@ '''' THEN
+             NOT @home@._snowid_is_id(btrim(other, ''''), (job).request.new_type)
            ELSE split_part(other, '.', -1)
                 NOT IN (SELECT lower(name) FROM unnest((job).holders) UNION SELECT 'null')
          END;

@@ -36,7 +36,8 @@ BEGIN ATOMIC
            false, batch_size, pause,
            ARRAY(SELECT oid
                    FROM pg_class
-                  WHERE relnamespace = @home@._snowid_schema_named(schema) AND relkind IN ('r', 'p')));
+                  WHERE relnamespace = @home@._snowid_schema_named(schema)
+                    AND relkind IN ('r', 'p')));
 END;
 COMMENT ON FUNCTION @home@.snowid_widen_schema_plan IS
   'the steps that make every narrow generated key of a schema bigint; changes nothing';
@@ -159,8 +160,8 @@ COMMENT ON PROCEDURE @home@.snowid_widen_validate IS
 CREATE FUNCTION @home@._snowid_abandon(named @home@._snowid_column[]) RETURNS void
 BEGIN ATOMIC
   SELECT CASE
-           WHEN count(function) > 0 THEN (@home@._snowid_discard(array_agg(DISTINCT holder.rel)
-                                                                 FILTER (WHERE function > 0))).progress
+           WHEN count(function) > 0 THEN (@home@._snowid_discard(
+             array_agg(DISTINCT holder.rel) FILTER (WHERE function > 0))).progress
            WHEN @home@._snowid_is_id_type(@home@._snowid_type_of(named[1].rel, named[1].name)) THEN
              @home@._snowid_fail(
                '55000', format('column %I of %s has no change of type to abandon',

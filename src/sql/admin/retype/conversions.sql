@@ -18,8 +18,8 @@ BEGIN ATOMIC
   SELECT format(
            CASE WHEN respell THEN '%1$s::%2$s' ELSE
              '(CASE WHEN %1$s::%2$s::pg_catalog.text = %1$s COLLATE "C" IS NOT FALSE THEN %1$s '
-             'ELSE %3$s._snowid_fail(''55000''::text, ''cannot convert ''::text || %1$s, %4$L::text, '
-             '%5$L::text)::text END)::%2$s'
+             'ELSE %3$s._snowid_fail(''55000''::text, ''cannot convert ''::text || %1$s, '
+             '%4$L::text, %5$L::text)::text END)::%2$s'
            END,
            format('(%s)::pg_catalog.text', expression),
            format('%s.%I', typnamespace::regnamespace, typname), @home@._snowid_home(),

@@ -2,11 +2,13 @@
 -- since they were copied, and a function for the triggers that write that log.
 --
 -- Invariant, once the rows are copied: in every snapshot, the table and its copy agree on each key
--- that is not in the log. So the copy can take the table's place once no snapshot sees a logged key.
+-- that is not in the log. So the copy can take the table's place once no snapshot sees a logged
+-- key.
 --
 -- The copy and the log belong to the role that runs the plan, so no other can put code on them.
 
--- The copy and the function have this name, in a schema of the same name if the caller can make one.
+-- The copy and the function have this name, in a schema of the same name if the caller can make
+-- one.
 CREATE FUNCTION @home@._snowid_work_name(relation regclass) RETURNS name IMMUTABLE
 RETURN 'snowid_copy_' || relation::oid::text;
 
@@ -41,8 +43,8 @@ BEGIN ATOMIC
      AND @home@._snowid_is_work_name(proname);
 END;
 
--- Differs after any change that a copy does not follow. A row's xmin also shows what leaves no other
--- trace: a rewrite of a column's values, or a trigger that was off for a while.
+-- Differs after any change that a copy does not follow. A row's xmin also shows what leaves no
+-- other trace: a rewrite of a column's values, or a trigger that was off for a while.
 CREATE FUNCTION @home@._snowid_signature(relation regclass) RETURNS text STABLE
 BEGIN ATOMIC
   SELECT encode(sha256(convert_to(concat_ws('/',

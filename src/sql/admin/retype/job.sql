@@ -38,7 +38,8 @@ RETURN ARRAY(
     FROM unnest(names) AS given, @home@._snowid_column_named(given) AS col
 );
 
-CREATE FUNCTION @home@._snowid_parts_for(columns @home@._snowid_column[], request @home@._snowid_retype)
+CREATE FUNCTION @home@._snowid_parts_for(
+  columns @home@._snowid_column[], request @home@._snowid_retype)
 RETURNS @home@._snowid_part[] STABLE
 RETURN ARRAY(
   SELECT (rel, array_agg(DISTINCT name), (request).new_type, (request).respell)::@home@._snowid_part

@@ -4,7 +4,8 @@ CREATE FUNCTION @home@._snowid_row_filter(relation regclass, publication name) R
 RETURN (
   SELECT to_jsonb(published) ->> 'rowfilter'
     FROM pg_publication_tables AS published
-    JOIN pg_class ON relname = tablename AND relnamespace::regnamespace::text = quote_ident(schemaname)
+    JOIN pg_class
+      ON relname = tablename AND relnamespace::regnamespace::text = quote_ident(schemaname)
    WHERE oid = relation AND pubname = publication
 );
 
@@ -65,8 +66,8 @@ BEGIN ATOMIC
                'is managed by an extension, such as Citus, which would not follow it to a copy.'
              WHEN NOT (SELECT bool_and(has_table_privilege(relowner, rel.oid, needed))
                          FROM unnest('{SELECT, UPDATE, TRIGGER}'::text[]) AS needed) THEN
-               'is locked, read and given triggers. Grant its owner SELECT, UPDATE and TRIGGER on it '
-               'until the change is done.'
+               'is locked, read and given triggers. Grant its owner SELECT, UPDATE and TRIGGER on '
+               'it until the change is done.'
              WHEN (@home@._snowid_copy_of(part)).stage = 'other' THEN
                'is in the middle of another change of type. Finish or abandon that first.'
              WHEN @home@._snowid_stored_columns(rel.oid) = '{}' THEN
@@ -145,7 +146,8 @@ BEGIN ATOMIC
             AND EXISTS (SELECT FROM @home@._snowid_family(host)
                          WHERE EXISTS (SELECT FROM pg_rewrite WHERE ev_class = rel)
                             OR EXISTS (SELECT FROM pg_trigger
-                                        WHERE tgrelid = rel AND tgtype & 1 = 0 AND tgtype & 24 <> 0))
+                                        WHERE tgrelid = rel AND tgtype & 1 = 0
+                                          AND tgtype & 24 <> 0))
              THEN ' would for a while cascade to the partitions, past the table''s rules and '
                   'statement triggers. Drop those first, and make them again afterwards.'
            WHEN kind = 'foreign key' AND NOT (has_table_privilege(confrelid, 'UPDATE')
@@ -193,7 +195,8 @@ BEGIN ATOMIC
   SELECT dependents
     FROM @home@._snowid_swapped_dependents((job).parts) AS dependents,
          @home@._snowid_refuse_change(
-           (job).request.named[1].rel, ARRAY(SELECT @home@._snowid_swap_obstacles(job, dependents)));
+           (job).request.named[1].rel,
+           ARRAY(SELECT @home@._snowid_swap_obstacles(job, dependents)));
 END;
 
 -- A check that reads the clock or a setting may no longer hold for rows that once passed it.

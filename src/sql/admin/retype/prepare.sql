@@ -47,8 +47,8 @@ BEGIN ATOMIC
               FROM pg_constraint AS con
              WHERE conrelid = (part).rel AND contype = 'c' AND convalidated),
            @home@._snowid_guarding(copy, (part).rel),
-           format('%1$s %2$s_log WITH (autovacuum_enabled = off) AS SELECT %3$s FROM %2$s AS source; '
-                  'INSERT INTO %2$s_log SELECT (NULL::%2$s_log).*',
+           format('%1$s %2$s_log WITH (autovacuum_enabled = off) AS SELECT %3$s FROM %2$s AS '
+                  'source; INSERT INTO %2$s_log SELECT (NULL::%2$s_log).*',
                   creating, copy, @home@._snowid_row_key(@home@._snowid_as_is(part), 'source')),
            @home@._snowid_guarding(copy || '_log', (part).rel),
            'CREATE ' || @home@._snowid_trigger_function(part, copy, false),

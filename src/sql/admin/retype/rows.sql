@@ -53,7 +53,8 @@ END;
 CREATE FUNCTION @home@._snowid_row_key(part @home@._snowid_part, source text) RETURNS text STABLE
 BEGIN ATOMIC
   SELECT coalesce(
-           nullif(@home@._snowid_values(part, source, @home@._snowid_unique_columns((part).rel)), ''),
+           nullif(
+             @home@._snowid_values(part, source, @home@._snowid_unique_columns((part).rel)), ''),
            format('pg_catalog.hash_record(ROW(%s))', @home@._snowid_values(part, source, ARRAY(
              SELECT name
                FROM unnest(@home@._snowid_stored_columns((part).rel)) AS name,

@@ -62,7 +62,8 @@ BEGIN ATOMIC
     FROM drawn_on
     JOIN pg_sequence ON seqrelid = sequence,
          LATERAL (SELECT is_own AND NOT (seqcycle AND greatest(seqmax, -(seqmin + 1))
-                                                < least(2 ^ 30, @home@._snowid_highest_of(seqtypid)))
+                                                < least(2 ^ 30,
+                                                        @home@._snowid_highest_of(seqtypid)))
          ) AS meant (to_grow),
          concat(
            CASE

@@ -12,9 +12,9 @@ RETURN EXISTS (
                       WHERE active AND slot.xmin IS NOT NULL)
 );
 
--- The transactions that may not see `unseen`, here or on a standby that reports its snapshots. Those
--- that wait for us are left out, and so are vacuums, which read no row for anyone. With `for_vacuum`
--- it adds all else that would keep VACUUM from removing a row of that age.
+-- The transactions that may not see `unseen`, here or on a standby that reports its snapshots.
+-- Those that wait for us are left out, and so are vacuums, which read no row for anyone. With
+-- `for_vacuum` it adds all else that would keep VACUUM from removing a row of that age.
 CREATE FUNCTION @home@._snowid_snapshots_before(unseen xid, for_vacuum boolean)
 RETURNS TABLE (process integer, transaction text)
 BEGIN ATOMIC

@@ -75,7 +75,8 @@ BEGIN ATOMIC
            ('no_ids', true, 'holds values that are no %s: %s. Mend those first.'),
            ('respelt_ids', NOT (part).respell,
             'holds keys that a %s spells otherwise: %s. Whatever compares them as text, such as a '
-            'join or a cache, would no longer find their rows. Pass respell => true if nothing does.'),
+            'join or a cache, would no longer find their rows. Pass respell => true if nothing '
+            'does.'),
            ('equal_ids', (part).respell AND EXISTS (
               SELECT FROM pg_index
                WHERE indrelid = (part).rel AND indisunique AND indnkeyatts = 1

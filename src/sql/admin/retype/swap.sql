@@ -154,7 +154,8 @@ BEGIN ATOMIC
     SELECT 11, 0, rel, @home@._snowid_publishing(rel) FROM tables
     UNION ALL
     SELECT 11, 1, rel, format(
-             'UPDATE %s._snowid_tables_positions SET relation = %s::oid WHERE relation::oid = %s::oid',
+             'UPDATE %s._snowid_tables_positions SET relation = %s::oid '
+             'WHERE relation::oid = %s::oid',
              @home@._snowid_home(), copy::oid, rel::oid)
       FROM tables
      WHERE rel IN (SELECT relation FROM @home@._snowid_positions)

@@ -31,8 +31,8 @@ BEGIN ATOMIC
    WHERE description ^@ mark;
 END;
 
--- Until then a new partition would get no foreign key, so this trigger checks its rows. Its argument
--- is the name of that key.
+-- Until then a new partition would get no foreign key, so this trigger checks its rows. Its
+-- argument is the name of that key.
 CREATE FUNCTION @home@._snowid_check_reference() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -55,7 +55,8 @@ BEGIN
   EXECUTE coalesce(query, 'SELECT true') INTO holds USING NEW;
   IF holds THEN RETURN NULL; END IF;
   RAISE foreign_key_violation USING MESSAGE = format(
-    'insert or update on table "%s" violates foreign key constraint "%s"', TG_TABLE_NAME, TG_ARGV[0]);
+    'insert or update on table "%s" violates foreign key constraint "%s"', TG_TABLE_NAME,
+    TG_ARGV[0]);
 END
 $$;
 
