@@ -7,6 +7,8 @@ CREATE FUNCTION @home@._snowid_bounds(
   OUT settled text, OUT reached text, OUT counters regclass[])
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
+  ASSERT format = 'snowflake';
+  settled := NULL;  -- there is no ledger
   counters := ARRAY[@home@._snowid_counter((@home@._snowid_parse_layout(layout)).tick_ms)];
   EXECUTE format('SELECT %I::text FROM %s AS polled WHERE polled.%1$I <= $1 '
                  'ORDER BY polled.%1$I DESC LIMIT 1', key, relation)

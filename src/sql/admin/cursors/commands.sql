@@ -43,8 +43,8 @@ BEGIN ATOMIC
     FROM @home@._snowid_polled_key(relation, column_name::name);
 
   -- A later table could get the OID of one that was dropped.
-  DELETE FROM @home@._snowid_tables_positions AS place
-   WHERE NOT EXISTS (SELECT FROM pg_class WHERE oid = place.relation);
+  DELETE FROM @home@._snowid_tables_positions
+   WHERE relation::oid NOT IN (SELECT oid FROM pg_class);
 
   WITH added AS (
     INSERT INTO @home@._snowid_own_positions (relation, name, owner, column_name, moved_at)
@@ -55,7 +55,7 @@ BEGIN ATOMIC
   )
   SELECT @home@._snowid_fail('42710',
                              format('cursor %L of %s already exists', cursor_name, relation))
-   WHERE NOT EXISTS (TABLE added);
+   WHERE NOT EXISTS (SELECT FROM added);
 END;
 COMMENT ON PROCEDURE @home@.snowid_add_cursor IS 'start a cursor before the first row of a table';
 

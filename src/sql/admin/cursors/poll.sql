@@ -29,10 +29,11 @@ DECLARE
   writers text[];
   last_key text;
 BEGIN
+  -- For plpgsql_check.
   PERFORM 'PRAGMA:TYPE: place (owner regrole, column_name name, position text, settled text, '
-          'candidate text, awaited text[])',
-          'PRAGMA:TYPE: key (key name, type text, format text, layout text, sequence regclass)',
-          'PRAGMA:TYPE: bounds (settled text, reached text, watched oid[])';  -- plpgsql_check
+          'candidate text, awaited text[])';
+  PERFORM 'PRAGMA:TYPE: key (key name, type text, format text, layout text, sequence regclass)';
+  PERFORM 'PRAGMA:TYPE: bounds (settled text, reached text, watched oid[])';
   IF (max_rows > 0 AND wait >= '0') IS NOT TRUE THEN
     RAISE invalid_parameter_value USING
       MESSAGE = 'max_rows must be positive, and wait must not be negative';

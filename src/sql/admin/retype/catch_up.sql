@@ -66,7 +66,7 @@ BEGIN ATOMIC
            WHEN NOT follow THEN @home@._snowid_follow(parts, callers_path)
            ELSE @home@._snowid_settle(parts)
          END
-    FROM (SELECT bool_and(stage = 'following') IS NOT FALSE
+    FROM (SELECT coalesce(bool_and(stage = 'following'), true)
             FROM unnest(parts) AS part, @home@._snowid_copy_of(part)) AS triggers (follow),
          @home@._snowid_behind(parts, CASE WHEN follow THEN 1 ELSE 1000 END) AS behind;
 END;

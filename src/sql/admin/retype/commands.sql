@@ -74,7 +74,7 @@ SET extra_float_digits = 1 SET jit = off
 BEGIN ATOMIC
   SELECT @home@._snowid_require_pace(batch_size, pause);
   SELECT @home@._snowid_fail('22023', format('%L is no step of a plan', left(step, 100)))
-   WHERE (step IN ('prepare', 'copy', 'catch up', 'swap')) IS NOT TRUE;
+   WHERE NOT coalesce(step IN ('prepare', 'copy', 'catch up', 'swap'), false);
   SELECT pg_sleep_for(CASE step WHEN 'copy' THEN pause ELSE '50 ms' END) WHERE turn > 1;
 
   SELECT CASE step
