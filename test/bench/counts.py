@@ -10,7 +10,7 @@ from psycopg import Connection
 from report import Report
 
 SINGLE, BULK, FIRST = "a single-row insert", "a row in bulk", "a connection's first insert"
-COPY, FETCHED = "a row of `COPY`", "a row of `COPY`, its key fetched first"
+COPY = "a row of `COPY`"
 SINGLE_ROWS, FEW_ROWS, MANY_ROWS = 1000, 1000, 5000
 
 
@@ -41,16 +41,9 @@ class Counter:
         return more / (MANY_ROWS - FEW_ROWS)
 
 
-def copy_rows(backend: Connection, columns: str, lines: list[bytes]) -> None:
-    with backend.cursor().copy(f"COPY t ({columns}) FROM STDIN") as stream:
-        stream.write(b"".join(lines))
-
-
-def copy_with_fetched_keys(backend: Connection, rows: int) -> None:
-    keys = f"SELECT {SNOWFLAKE} FROM (SELECT generate_series(1, {rows})) g"
-    with backend.cursor().copy(f"COPY ({keys}) TO STDOUT") as stream:
-        lines = [bytes(key).rstrip() + b"\t1000\n" for key in stream]
-    copy_rows(backend, "id, n", lines)
+def copy_rows(backend: Connection, rows: int) -> None:
+    with backend.cursor().copy("COPY t (n) FROM STDIN") as stream:
+        stream.write(b"1000\n" * rows)
 
 
 def count(session: Connection, key: str) -> dict[str, float]:
@@ -66,9 +59,7 @@ def count(session: Connection, key: str) -> dict[str, float]:
         backend.execute(ONE_ROW)
         counts[SINGLE] = counter.run(lambda: backend.execute(ONE_ROW), SINGLE_ROWS)
         counts[BULK] = counter.per_row(lambda rows: backend.execute(insert(rows)))
-        counts[COPY] = counter.per_row(lambda rows: copy_rows(backend, "n", [b"1000\n"] * rows))
-        if key.endswith(f" {SNOWFLAKE}"):
-            counts[FETCHED] = counter.per_row(lambda rows: copy_with_fetched_keys(backend, rows))
+        counts[COPY] = counter.per_row(lambda rows: copy_rows(backend, rows))
         return counts
 
 
@@ -95,6 +86,5 @@ def instructions(session: Connection, report: Report) -> None:
         work = f"`{ours}`: instructions over `{SERIAL}`"
         report.target(f"A single-row insert, {work}", single, "x", at_most=0.99, headline=True)
         report.target(f"A connection's first insert, {work}", first, "x", at_most=1.3)
-    for way in COPY, FETCHED:
-        work = f"A Snowflake in {way}: instructions over `{SERIAL}`"
-        report.target(work, counts[SNOWFLAKE][way] / counts[SERIAL][COPY], "x", at_most=1)
+    work = f"A Snowflake in {COPY}: instructions over `{SERIAL}`"
+    report.target(work, counts[SNOWFLAKE][COPY] / counts[SERIAL][COPY], "x", at_most=1)

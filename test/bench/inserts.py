@@ -77,29 +77,17 @@ def bulk(session, report):
 
 
 def copy(session, report):
-    """Through psql, as the manual shows it."""
-    fetched = f"{SNOWFLAKE}, fetched first"
-    by_default = "\\copy t (n) FROM 'rows.txt'"
-    fetch_first = f"""BEGIN;
-\\copy (SELECT {SNOWFLAKE} FROM (SELECT generate_series(1, 1000000)) g) TO 'ids.txt'
-\\copy t (id, n) FROM PROGRAM 'paste ids.txt rows.txt'
-COMMIT;"""
-    rivals = {name: (key, by_default) for name, key in key_types(session).items()}
-    rivals[fetched] = (rivals[SNOWFLAKE][0], fetch_first)
-
-    def trial(rival):
-        key, script = rival
+    def trial(key):
         new_table(session, key)
         start = time.perf_counter()
-        subprocess.run(["psql", "-Xqv", "ON_ERROR_STOP=1"], input=script.encode(), check=True)
+        subprocess.run(["psql", "-Xqc", "\\copy t (n) FROM 'rows.txt'"], check=True)
         return {"ms": (time.perf_counter() - start) * 1000}
 
     Path("rows.txt").write_text("".join(f"{n}\n" for n in range(1_000_000)))
-    results = in_turn("COPY", 5, rivals, trial)
+    results = in_turn("COPY", 5, key_types(session), trial)
     report.figures("`COPY` of a million rows", results)
-    for name, way in (SNOWFLAKE, "from the default"), (fetched, "fetched first"):
-        work = f"`COPY` with Snowflakes {way}, speed over `{SERIAL}`"
-        report.target(work, ratio(results["ms"], SERIAL, name), "x", at_least=1, headline=True)
+    work = f"`COPY` with Snowflakes from the default, speed over `{SERIAL}`"
+    report.target(work, ratio(results["ms"], SERIAL, SNOWFLAKE), "x", at_least=1.2, headline=True)
 
 
 def client_options(preloaded):

@@ -98,7 +98,7 @@ Passing find_passing(FunctionCallInfo fcinfo, Oid type) {
   const int64_t given = type == DATEOID
                             ? date2timestamp_opt_overflow(PG_GETARG_DATEADT(0), &overflow)
                             : PG_GETARG_INT64(0);
-  const int64_t value = std::clamp(given, kEarliest, kLatest);
+  const int64_t value = std::clamp<int64_t>(given, kEarliest, kLatest);
   // The value as a local time. Against an instant, a local result is read in the session's zone.
   const Span offsets = type == TIMESTAMPTZOID
                            ? offsets_near(PG_GETARG_BOOL(3) ? MaybeDatum{} : zone, value)

@@ -1,4 +1,4 @@
-// Marks the calls of a generator that are a column's default. See default_calls.h.
+// Marks the calls of a generator that are a column's default, and lets COPY batch their rows.
 #include "pg/support/catalog.h"
 #include "pg/support/default_calls.h"
 
@@ -27,7 +27,44 @@ bool fills_column(const Query* query, Oid function) {
   return false;
 }
 
+// COPY batches rows if nextval is all that is volatile in their defaults, since that reads no table.
+// Nor do we, so the call goes through a STABLE function. A nextval(NULL) among its arguments does
+// nothing, and keeps the whole volatile for all who ask otherwise.
+Expr* batchable(FuncExpr* call) {
+  if (!may_execute(call->funcid) || !may_execute(F_NEXTVAL)) return &call->xpr;
+  Expr* wrapper = call_sibling(
+      call, "_snowid_call_generator",
+      list_make2(makeConst(INTERNALOID, -1, InvalidOid, sizeof(Datum),
+                           ObjectIdGetDatum(call->funcid), false, true),
+                 makeFuncExpr(F_NEXTVAL, INT8OID,
+                              list_make1(makeNullConst(REGCLASSOID, -1, InvalidOid)), InvalidOid,
+                              InvalidOid, COERCE_EXPLICIT_CALL)));
+  if (wrapper == nullptr) return &call->xpr;
+  call->funcid = castNode(FuncExpr, wrapper)->funcid;
+  call->args = list_concat(castNode(FuncExpr, wrapper)->args, call->args);
+  return &call->xpr;
+}
+
 }  // namespace
+
+SQL_FUNCTION(snowid_call_generator) {
+  constexpr int kOwnArguments = 2, kMostPassedOn = 2;
+  FmgrInfo* own = fcinfo->flinfo;
+  if (own->fn_extra == nullptr) {
+    auto* generator = static_cast<FmgrInfo*>(MemoryContextAlloc(own->fn_mcxt, sizeof(FmgrInfo)));
+    fmgr_info_cxt(PG_GETARG_OID(0), generator, own->fn_mcxt);
+    generator->fn_expr = own->fn_expr;
+    own->fn_extra = generator;
+  }
+  LOCAL_FCINFO(call, kMostPassedOn);
+  InitFunctionCallInfoData(*call, static_cast<FmgrInfo*>(own->fn_extra), PG_NARGS() - kOwnArguments,
+                           InvalidOid, nullptr, nullptr);
+  for (int i = 0; i < call->nargs; ++i) {
+    if (PG_ARGISNULL(kOwnArguments + i)) PG_RETURN_NULL();
+    call->args[i] = fcinfo->args[kOwnArguments + i];
+  }
+  return FunctionCallInvoke(call);
+}
 
 // COPY plans a default with no query.
 SQL_FUNCTION(snowid_generator_support) {
@@ -40,7 +77,7 @@ SQL_FUNCTION(snowid_generator_support) {
   if (!is_default) PG_RETURN_POINTER(nullptr);
   auto* marked = static_cast<FuncExpr*>(copyObjectImpl(request->fcall));
   marked->funcformat = kDefaultCall;
-  PG_RETURN_POINTER(marked);
+  PG_RETURN_POINTER(request->root == nullptr ? batchable(marked) : &marked->xpr);
 }
 
 }  // namespace snowid

@@ -14,3 +14,6 @@ CREATE FUNCTION _snowid_instant(t date, just_before boolean) RETURNS timestamptz
 
 CREATE FUNCTION _snowid_generator_support(internal) RETURNS internal
   STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_generator_support';
+
+CREATE FUNCTION _snowid_call_generator(generator internal, unused bigint) RETURNS internal
+  STABLE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_call_generator';
