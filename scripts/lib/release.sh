@@ -14,7 +14,7 @@ lay_out_release() {
   rm -rf "${OUTPUT:?}/$RELEASE"
   mkdir -p "$OUTPUT/$RELEASE"
   tar -cf - --exclude='*.o' --exclude='*.bc' --exclude=__pycache__ -C "$ROOT" \
-    CHANGELOG.md LICENSE Makefile META.json.in README.md SECURITY.md snowid.control \
+    CHANGELOG.md Dockerfile LICENSE Makefile META.json.in README.md SECURITY.md snowid.control \
     debian docs expected scripts sql src test |
     tar -xf - -C "$OUTPUT/$RELEASE"
   "$ROOT/scripts/portable" >"$OUTPUT/$RELEASE/snowid-portable.sql"
