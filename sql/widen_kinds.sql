@@ -38,10 +38,10 @@ SELECT regexp_replace(statement, ', batch.*', '') AS statement FROM snowid_widen
 \set ECHO none
 SELECT statement FROM pg_temp.steps('artists') AS statement WHERE statement !~ 'validate' \gexec
 \set ECHO all
-SELECT object, problem FROM snowid_check();
+SELECT object, problem FROM snowid_check() WHERE object = 'w.plays';
 SELECT left(error_of('INSERT INTO plays (day, artist) VALUES (1, 4)'), 5) AS checked_meanwhile;
 CREATE TABLE plays_late PARTITION OF plays FOR VALUES FROM (20) TO (30);
-SELECT error_of(format('INSERT INTO plays (day, artist) VALUES (20, %L)', artist)) AS in_a_late_partition
+SELECT split_part(error_of(format('INSERT INTO plays (day, artist) VALUES (20, %L)', artist)), E'\n', 1) AS in_a_late_partition
   FROM unnest('{1, NULL, 4}'::integer[]) AS artist;
 DROP TABLE plays_late;
 \set ECHO none

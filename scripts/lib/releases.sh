@@ -20,6 +20,7 @@ build_release() {
 install_past_releases() {
   local release version built share
   share=$DESTINATION$("$PG_CONFIG" --sharedir)/extension
+  [[ $("$PG_CONFIG" --version) < 'PostgreSQL 19' ]] || return 0 # none of them builds there
   need_cache
   for release in "${RELEASES[@]}"; do
     version=${release%:*}

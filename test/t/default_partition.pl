@@ -30,9 +30,9 @@ for my $table (qw(events kinds united)) {
       "shortid_encode(id) = '$short' AND (id > 9e18::bigint OR id IS NOT NULL)";
 }
 
-my $is_right =
-  $session->value(
-    "SELECT count(*) FROM events WHERE id = $highest AND (id > 9e18::bigint OR id IS NOT NULL)");
+my $tricky = "WHERE id <= $highest AND (id > 9e18::bigint OR id IS NOT NULL)";
+my $is_right = $session->value(
+    "SELECT EXISTS (SELECT FROM events $tricky) AND EXISTS (SELECT FROM kinds $tricky)");
 my $plan = $session->value(
     q{EXPLAIN (FORMAT YAML) SELECT FROM events WHERE snowflake_timestamp(id) > '2026-02-01'});
 is($plan =~ /rest/ ? 0 : 1,

@@ -9,13 +9,14 @@ use Test::More;
 
 my $server = Snowid::Server->create('main');
 
-# A binary-upgrade dump spells out every member of an extension; its OIDs differ, and its order may.
+# A binary-upgrade dump spells out every member of an extension; its OIDs and xids differ, and its order may.
 sub catalog_of {
     my ($database) = @_;
     my ($dump, $errors) = run_command(
         [ 'pg_dump', '--binary-upgrade', '--schema-only', '-d', $server->connstr($database) ]);
     die $errors if $errors;
     $dump =~ s/^(--|\\(un)?restrict|SELECT pg_catalog.(binary_upgrade_set_|setval)).*\n//mg;
+    $dump =~ s/^SET relfrozenxid .*\nWHERE oid = .*//mg;
     $dump =~ s/'\{[\d,]+\}'/'{}'/g;
     $dump =~ s/(_snowid_picked_worker_id\(\) RETURNS[^']*)'\d+'/$1/;
     return [ sort grep { /\S/ } map { s/^\s+|\s+$//gr } split /\n\n/, $dump ];
@@ -31,10 +32,11 @@ for my $edition (qw(extension portable)) {
 
 # Each of these changes how SQL is read or printed.
 my $odd_settings = join q{ }, map { "-c $_" } qw(
-  standard_conforming_strings=off quote_all_identifiers=on backslash_quote=off array_nulls=off
+  quote_all_identifiers=on backslash_quote=off array_nulls=off
   transform_null_equals=on DateStyle=German IntervalStyle=sql_standard TimeZone=Asia/Kathmandu
   extra_float_digits=-15 bytea_output=escape check_function_bodies=off plpgsql.extra_errors=all
   default_transaction_isolation=serializable);
+$odd_settings .= ' -c standard_conforming_strings=off' if $server->pg_version->major < 19;
 
 sub with_odd_settings {
     my ($action) = @_;

@@ -26,6 +26,7 @@ my $pool = IPC::Run::start([ 'pgbouncer', "$folder/pgbouncer.ini" ], '>&', "$fol
 END { local $? = $?; $pool->kill_kill if $pool }
 Snowid::Session::wait_until(sub { -S "$host/.s.PGSQL.$pool_port" });
 
+local $ENV{PGMAXPROTOCOLVERSION} = '3.0';    # a beta's clients ask for one that does not exist
 my $session = $server->session->run(<<'SQL');
 CREATE TABLE calls (n serial, client integer, backend integer DEFAULT pg_backend_pid(),
                     id bigint PRIMARY KEY DEFAULT snowflake_nextval(), ulid ulid UNIQUE DEFAULT ulid_generate())

@@ -24,7 +24,7 @@ unlike($file, qr/[^\n -~]|^\\|\$\{/m, q{the file is ASCII, with no tool's comman
 my $owner = Snowid::Release->new($server, 'portable')->session->run(
     'CREATE SCHEMA "My IDs"',
     'SET search_path = "My IDs", public',
-    'SET standard_conforming_strings = off',
+    $server->pg_version->major < 19 ? 'SET standard_conforming_strings = off' : (),
     'SET quote_all_identifiers = on',
     'SET client_min_messages = notice',
     'BEGIN ISOLATION LEVEL REPEATABLE READ',

@@ -87,13 +87,18 @@ for my $role (@roles) {
 
 is(
     $owner->value(q{SELECT string_agg(object, ', ') FROM snowid_check() WHERE object ^@ 'role '}),
-    'role authenticated',
-    'the install takes back default privileges on its sequences, and the check finds a later grant'
+    'role authenticated, role authenticated',
+    'the install takes back default privileges on its sequences and its table, and the check finds a later grant'
 );
 
-is($owner->value(<<'SQL'), 0, 'no view of ours can be written to');
+is($owner->value(<<'SQL'), 0, q{no view of ours can be written to, but for the cursors'});
 SELECT max(pg_relation_is_updatable(oid, true)) FROM pg_class
  WHERE relnamespace = 'public'::regnamespace AND relkind = 'v'
+   AND relname NOT IN ('_snowid_own_positions', '_snowid_tables_positions')
 SQL
+$owner->run(q{CALL snowid_add_cursor('orders', 'mailer')});
+my $anon = $server->session(database => 'hosted', user => 'anon');
+$anon->error("DELETE FROM _snowid_$_") for qw(positions own_positions tables_positions);
+is($owner->value('SELECT count(*) FROM snowid_cursors'), 1, q{which keep a role from another's cursor});
 
 done_testing;

@@ -75,15 +75,16 @@ like(
     'and the other way round'
 );
 
-my $copy = $source;
-for my $turn ('a dump', 'a dump of that copy') {
-    my $dump = $server->dump_database($copy->database, 'owner');
-    $copy = with_extension($turn eq 'a dump' ? 'tle' : 'tle_0.3.0');
+my @copies = ($source);
+for my $turn ('a dump', 'a dump of that copy', 'a dump of the new version') {
+    my $dump = $server->dump_database($copies[-1]->database, 'owner');
+    my $copy = with_extension($turn eq 'a dump' ? 'tle_0.3.0' : 'tle');
+    push @copies, $copy;
     is($server->restore($dump, $copy->database, 'owner'), q{}, "$turn restores");
     is($copy->session->value($new_id), '5 1 1 a', "$turn has the worker id and the horizon");
 }
 
-for my $database ($source, $copy) {
+for my $database (@copies[ 0, 1 ]) {
     $owner = $database->session;
     is($owner->error(q{ALTER EXTENSION snowid UPDATE TO 'tle'}), 'no error', 'it updates');
     is($owner->value($new_id), '5 1 1 a', 'and keeps the worker id, the horizon and a view');

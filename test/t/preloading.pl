@@ -9,8 +9,9 @@ use Test::More;
 my $server = Snowid::Server->create(
     'main',
     clock => 1,
-    conf => "snowid.max_drift = '1h'\nrestart_after_crash = on\nmax_locks_per_transaction = 10"
+    conf => "snowid.max_drift = '1h'\nrestart_after_crash = on"
 );
+$server->append_conf('postgresql.conf', 'max_locks_per_transaction = 10');
 my $overflow_locks = 'SELECT count(pg_advisory_xact_lock(n)) FROM generate_series(1, 1000000) AS n';
 
 # The lock table grows in steps of some kB, so what it leaves may be enough for snowid. Each restart
@@ -20,9 +21,12 @@ for my $connections (50 .. 99) {
     $server->append_conf('postgresql.conf', "max_connections = $connections");
     $server->restart;
     $server->session->error($overflow_locks);
-    last if $server->superuser->value($spare_bytes) < 2000;
+    last if $server->pg_version->major >= 19 || $server->superuser->value($spare_bytes) < 2000;
 }
-cmp_ok($server->superuser->value($spare_bytes), '<', 2000, 'the lock table takes all spare memory');
+SKIP: {
+    skip 'from PostgreSQL 19 on, the lock table does not grow', 1 if $server->pg_version->major >= 19;
+    cmp_ok($server->superuser->value($spare_bytes), '<', 2000, 'the lock table takes all spare memory');
+}
 my $outcome = $server->session->error('SELECT snowflake_nextval()');
 if ($server->pg_version >= 17) {
     is($outcome, 'no error', 'from 17 on, snowid needs none of it');

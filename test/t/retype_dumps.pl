@@ -30,7 +30,9 @@ sub connect_all {
 # The number of rows that it changed, or its error without the details of one row.
 sub outcome {
     my ($session, $write) = @_;
-    return eval { $session->handle->do($write) } // $session->handle->errstr =~ s/\n.*//sr;
+    my $outcome = eval { $session->handle->do($write) } // $session->handle->errstr =~ s/\n.*//sr;
+    $session->run('ROLLBACK') if $write =~ /^BEGIN/;
+    return $outcome;
 }
 
 my $first = $ENV{SEED} // 1;

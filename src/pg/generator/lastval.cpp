@@ -99,7 +99,7 @@ Locks* locks = nullptr;
 
 void attach_locks() {
   const auto initialize = [](void* memory) {
-    const int tranche = LWLockNewTrancheId();
+    const int tranche = new_lock_tranche("SnowidLastval");
     for (LWLock& lock : *static_cast<Locks*>(memory)) LWLockInitialize(&lock, tranche);
   };
   locks = static_cast<Locks*>(attach_shared_memory("snowid lastval", sizeof(Locks), initialize));

@@ -39,7 +39,7 @@ Datum entry_of(const Span& span) {
 
 // A snowflake is passed by value and has a sign, so its bytes are made in `buffer`.
 std::string_view bytes_of(Datum id, size_t size, Bytes<8>& buffer) {
-  if (size != sizeof buffer) return {DatumGetPointer(id), size};
+  if (size != sizeof buffer) return {reinterpret_cast<const char*>(id), size};
   store_word(buffer.data(), DatumGetUInt64(id) ^ uint64_t{1} << 63);
   return {reinterpret_cast<const char*>(buffer.data()), size};
 }

@@ -94,10 +94,8 @@ Passing find_passing(FunctionCallInfo fcinfo, Oid type) {
   const MaybeDatum zone = text_argument(fcinfo, 2).empty() ? MaybeDatum{} : PG_GETARG_DATUM(2);
   if (unit == nullptr || (zone && pg_tzset(TextDatumGetCString(*zone)) == nullptr)) return {};
 
-  int overflow = 0;
-  const int64_t given = type == DATEOID
-                            ? date2timestamp_opt_overflow(PG_GETARG_DATEADT(0), &overflow)
-                            : PG_GETARG_INT64(0);
+  const int64_t given =
+      type == DATEOID ? SATURATED(date2timestamp, PG_GETARG_DATEADT(0)) : PG_GETARG_INT64(0);
   const int64_t value = std::clamp<int64_t>(given, kEarliest, kLatest);
   // The value as a local time. Against an instant, a local result is read in the session's zone.
   const Span offsets = type == TIMESTAMPTZOID
@@ -182,14 +180,11 @@ SQL_FUNCTION(snowid_timestamptz_instant) { return instant_datum(fcinfo, PG_GETAR
 
 // A comparison never fails on a value beyond timestamptz, so these two give an infinity for one.
 SQL_FUNCTION(snowid_timestamp_instant) {
-  int overflow = 0;
-  return instant_datum(fcinfo,
-                       timestamp2timestamptz_opt_overflow(PG_GETARG_TIMESTAMP(0), &overflow));
+  return instant_datum(fcinfo, SATURATED(timestamp2timestamptz, PG_GETARG_TIMESTAMP(0)));
 }
 
 SQL_FUNCTION(snowid_date_instant) {
-  int overflow = 0;
-  return instant_datum(fcinfo, date2timestamptz_opt_overflow(PG_GETARG_DATEADT(0), &overflow));
+  return instant_datum(fcinfo, SATURATED(date2timestamptz, PG_GETARG_DATEADT(0)));
 }
 
 }  // namespace snowid

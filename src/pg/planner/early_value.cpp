@@ -64,8 +64,7 @@ bool gives_one_row_at_most(PlannerInfo* root) {
   if (list_length(query->rtable) != 1) return false;
   const RangeTblEntry* source = rt_fetch(1, query->rtable);
   if (source->rtekind == RTE_RESULT) return true;
-  return !source->inh && query->groupingSets == NIL &&
-         relation_has_unique_index_for(root, root->simple_rel_array[1], NIL, NIL, NIL);
+  return !source->inh && query->groupingSets == NIL && has_one_row(root, root->simple_rel_array[1]);
 }
 
 bool subquery_cannot_fail(PlannerInfo* root) {

@@ -13,13 +13,10 @@
 namespace snowid {
 namespace {
 
-get_relation_info_hook_type next_relation_info_hook;
 set_rel_pathlist_hook_type next_pathlist_hook;
 
 // Runs after constant folding, and before the conditions are handed out to their tables.
-void on_relation_info(PlannerInfo* root, Oid relation, bool inheritance_parent, RelOptInfo* rel) {
-  if (next_relation_info_hook != nullptr)
-    next_relation_info_hook(root, relation, inheritance_parent, rel);
+void on_table(PlannerInfo* root, RelOptInfo* rel) {
   if (has_folded_bounds(root)) check_layouts(root);
   sort_snowflake_as_bigint(root->parse);
   if (!settings.rewrite_time_filters) return;
@@ -53,18 +50,19 @@ SQL_FUNCTION(snowid_planner_support) {
   if (!IsA(request, SupportRequestSimplify)) PG_RETURN_POINTER(nullptr);
   PlannerInfo* root = castNode(SupportRequestSimplify, request)->root;
   FuncExpr* call = castNode(SupportRequestSimplify, request)->fcall;
+  // Level 0 is a stand-in, cut off from the queries around it. The call is planned again in those.
+  const bool is_rooted = root != nullptr && root->query_level > 0;
   if (root != nullptr && is_settled_id(call)) {
-    check_layouts(root);
+    if (is_rooted) check_layouts(root);
     PG_RETURN_POINTER(guard_partitions(root, call));
   }
-  if (root == nullptr || !assumes_default_layout(call)) PG_RETURN_POINTER(nullptr);
+  if (!is_rooted || !assumes_default_layout(call)) PG_RETURN_POINTER(nullptr);
   check_layouts(root);
   PG_RETURN_POINTER(reads_default_layout(root, call) ? with_known_layout(call) : nullptr);
 }
 
 void install_planner_hooks() {
-  next_relation_info_hook = get_relation_info_hook;
-  get_relation_info_hook = on_relation_info;
+  install_table_hook<on_table>();
   next_pathlist_hook = set_rel_pathlist_hook;
   set_rel_pathlist_hook = on_pathlist;
 }

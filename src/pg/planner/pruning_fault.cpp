@@ -9,6 +9,9 @@ namespace {
 bool server_has_fault() {
   constexpr int kFirstMended[] = {140024, 150019, 160015, 170011, 180005};
   const int version = pg_strtoint32(GetConfigOption("server_version_num", false, false));
+  // A beta has the number of its final release.
+  if (std::string_view(GetConfigOption("server_version", false, false)).starts_with("19beta"))
+    return true;
   return std::any_of(std::begin(kFirstMended), std::end(kFirstMended), [&](int mended) {
     return version / 10000 == mended / 10000 && version < mended;
   });

@@ -138,8 +138,7 @@ Path* union_of(PlannerInfo* root, RelOptInfo* rel, List* scans, List* order) {
   RelOptInfo* all = fetch_upper_rel(root, UPPERREL_SETOP, rel->relids);
   all->reltarget = rel->reltarget;
   all->consider_parallel = rel->consider_parallel;
-  AppendPath* pieces =
-      create_append_path(root, all, scans, NIL, order, nullptr, 0, false, rel->rows);
+  AppendPath* pieces = ordered_append(root, all, scans, order, rel->rows);
   return &create_projection_path(root, rel, &pieces->path, rel->reltarget)->path;
 }
 

@@ -14,8 +14,8 @@
 extern "C" {
 #include <postgres.h>
 
-#if PG_VERSION_NUM < 140000 || PG_VERSION_NUM >= 190000
-#error "snowid needs PostgreSQL 14 to 18"
+#if PG_VERSION_NUM < 140000 || PG_VERSION_NUM >= 200000
+#error "snowid needs PostgreSQL 14 to 19"
 #endif
 #if SIZEOF_VOID_P < 8
 #error "snowid needs a 64-bit platform"
@@ -123,6 +123,7 @@ extern "C" {
 #include <utils/typcache.h>
 #include <utils/wait_event.h>
 #if PG_VERSION_NUM >= 170000
+#include <nodes/miscnodes.h>
 #include <storage/dsm_registry.h>
 #endif
 }
@@ -144,6 +145,12 @@ extern "C" {
     (void)(context);             \
     ereport(ERROR, __VA_ARGS__); \
   } while (0)
+#endif
+
+#if PG_VERSION_NUM >= 190000
+// The server's own does not take nullptr.
+#undef PointerGetDatum
+#define PointerGetDatum(pointer) reinterpret_cast<Datum>(static_cast<const void*>(pointer))
 #endif
 
 // Minor releases before November 2024 lack it.
@@ -276,10 +283,84 @@ inline int compare_unsigned_datums(Datum left, Datum right, SortSupport /*unused
 }
 #endif
 
+inline int new_lock_tranche([[maybe_unused]] const char* name) {
+#if PG_VERSION_NUM >= 190000
+  return LWLockNewTrancheId(name);
+#else
+  return LWLockNewTrancheId();
+#endif
+}
+
+inline TableScanDesc scan_table(Relation table) {
+#if PG_VERSION_NUM >= 190000
+  return table_beginscan(table, GetActiveSnapshot(), 0, nullptr, SO_NONE);
+#else
+  return table_beginscan(table, GetActiveSnapshot(), 0, nullptr);
+#endif
+}
+
+// Calls one of the server's conversions between times, so that it overflows to an infinity.
+#if PG_VERSION_NUM >= 190000
+#define SATURATED(conversion, value)                                     \
+  [&] {                                                                  \
+    ErrorSaveContext overflow{T_ErrorSaveContext};                       \
+    return conversion##_safe(value, reinterpret_cast<Node*>(&overflow)); \
+  }()
+#else
+#define SATURATED(conversion, value)                    \
+  [&] {                                                 \
+    int overflow = 0;                                   \
+    return conversion##_opt_overflow(value, &overflow); \
+  }()
+#endif
+
+// Whether its own conditions leave a table at most one row.
+inline bool has_one_row(PlannerInfo* root, RelOptInfo* table) {
+#if PG_VERSION_NUM >= 190000
+  return relation_has_unique_index_for(root, table, NIL, nullptr);
+#else
+  return relation_has_unique_index_for(root, table, NIL, NIL, NIL);
+#endif
+}
+
+inline AppendPath* ordered_append(PlannerInfo* root, RelOptInfo* rel, List* paths, List* order,
+                                  double rows) {
+#if PG_VERSION_NUM >= 190000
+  return create_append_path(root, rel, {paths, NIL, NIL}, order, nullptr, 0, false, rows);
+#else
+  return create_append_path(root, rel, paths, NIL, order, nullptr, 0, false, rows);
+#endif
+}
+
+// Has the planner call `Hook` when it has read a table's description.
+template <void (*Hook)(PlannerInfo*, RelOptInfo*)>
+void install_table_hook() {
+#if PG_VERSION_NUM >= 190000
+  static build_simple_rel_hook_type next;
+  next = build_simple_rel_hook;
+  build_simple_rel_hook = [](PlannerInfo* root, RelOptInfo* rel, RangeTblEntry* entry) {
+    if (next != nullptr) next(root, rel, entry);
+    if (entry->rtekind == RTE_RELATION) Hook(root, rel);
+  };
+#else
+  static get_relation_info_hook_type next;
+  next = get_relation_info_hook;
+  get_relation_info_hook = [](PlannerInfo* root, Oid relation, bool is_parent, RelOptInfo* rel) {
+    if (next != nullptr) next(root, relation, is_parent, rel);
+    Hook(root, rel);
+  };
+#endif
+}
+
 // Finds or makes a named piece of shared memory, with no preloading.
 inline void* attach_shared_memory(const char* name, size_t size, void (*initialize)(void*)) {
   bool found = false;
-#if PG_VERSION_NUM >= 170000
+#if PG_VERSION_NUM >= 190000
+  const auto call = [](void* memory, void* with) {
+    reinterpret_cast<void (*)(void*)>(with)(memory);
+  };
+  return GetNamedDSMSegment(name, size, call, &found, reinterpret_cast<void*>(initialize));
+#elif PG_VERSION_NUM >= 170000
   return GetNamedDSMSegment(name, size, initialize, &found);
 #else
   // This comes from spare space, which an overflow of the lock table can have used up.

@@ -20,7 +20,7 @@ Datum converted(Datum value, const FormData_pg_attribute* from, const FormData_p
 void copy_rows(Relation source, Relation view) {
   TupleTableSlot* old_row = table_slot_create(source, nullptr);
   TupleTableSlot* new_row = MakeSingleTupleTableSlot(RelationGetDescr(view), &TTSOpsVirtual);
-  TableScanDesc scan = table_beginscan(source, GetActiveSnapshot(), 0, nullptr);
+  TableScanDesc scan = scan_table(source);
   MemoryContext per_row = AllocSetContextCreate(CurrentMemoryContext, "row", ALLOCSET_SMALL_SIZES);
   while (table_scan_getnextslot(scan, ForwardScanDirection, old_row)) {
     CHECK_FOR_INTERRUPTS();

@@ -38,7 +38,9 @@ SQL_FUNCTION(snowid_ksuid_recv) {
 SQL_FUNCTION(snowid_ksuid_from_bytea) {
   return copy_to_datum(binary_value<Id>(Ksuid::kName, text_argument(fcinfo, 0)));
 }
-SQL_FUNCTION(snowid_ksuid_send) { return text_datum({PG_GETARG_POINTER(0), sizeof(Id)}); }
+SQL_FUNCTION(snowid_ksuid_send) {
+  return text_datum({reinterpret_cast<const char*>(PG_GETARG_DATUM(0)), sizeof(Id)});
+}
 
 SQL_FUNCTION(snowid_ksuid_cmp) { PG_RETURN_INT32(compare(fcinfo)); }
 SQL_FUNCTION(snowid_ksuid_lt) { PG_RETURN_BOOL(compare(fcinfo) < 0); }

@@ -10,6 +10,7 @@
 \i ids/snowflake_casts.sql
 \i ids/shortid.sql
 \i ids/sequences.sql
+\i ids/subscriptions.sql
 \i ids/operations.sql
 \i ids/writer.sql
 \i ids/brin.sql

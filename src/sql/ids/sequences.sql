@@ -25,6 +25,7 @@ GRANT UPDATE ON SEQUENCE snowid_writer TO pg_database_owner;
 CREATE SEQUENCE snowid_answered AS bigint MINVALUE 0;
 COMMENT ON SEQUENCE snowid_answered IS
   'internal: a Unix time in ms that no settled ULID or UUIDv7 has reached';
+GRANT SELECT ON SEQUENCE snowid_answered TO PUBLIC;
 
 DO $$
 DECLARE

@@ -59,6 +59,10 @@ BEGIN
   now_ms := @home@._snowid_clock_ms();
   IF now_ms < bits.epoch_ms THEN
     RAISE datetime_field_overflow USING MESSAGE = 'the clock is before the layout''s epoch';
+  ELSIF EXISTS (SELECT FROM pg_subscription_rel WHERE srrelid = counter) THEN
+    RAISE object_not_in_prerequisite_state USING
+      MESSAGE = 'a subscription sets snowid''s sequences, so IDs could repeat',
+      HINT = 'Subscribe without ALL SEQUENCES, and then give this database a new worker id.';
   END IF;
   horizon_ms := coalesce(pg_sequence_last_value('@home@.snowid_horizon'), 0);
   kept_ms := coalesce(pg_sequence_last_value('@home@.snowid_horizon_kept'), 0);

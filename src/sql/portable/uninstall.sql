@@ -38,12 +38,14 @@ BEGIN
   -- No CASCADE, so whatever another session has just built on snowid makes this fail.
   FOREACH command IN ARRAY ARRAY(
     SELECT format('DROP %s %s', kind, string_agg(object.identity, ', '))
-      FROM @home@._snowid_own_objects(),
+      FROM @home@._snowid_own_objects() AS own,
            pg_identify_object(classid, objid, 0) AS object,
            coalesce(CASE classid WHEN 'pg_proc'::regclass THEN 'routine'
-                                 WHEN 'pg_type'::regclass THEN 'type' END, object.type) AS kind
-     GROUP BY kind
-     ORDER BY array_position('{operator, view, routine, table, type, sequence}'::text[], kind))
+                                 WHEN 'pg_type'::regclass THEN 'type' END, object.type) AS kind,
+           concat(CASE WHEN kind = 'view' THEN substring(own.name FROM '^_') END, kind) AS turn
+     -- Our public views call routines, and those write to the internal views.
+     GROUP BY kind, turn
+     ORDER BY array_position('{operator, view, routine, _view, table, type, sequence}', turn))
   LOOP
     EXECUTE command;
   END LOOP;

@@ -162,7 +162,7 @@ sub any_write {
         qq{INSERT INTO $lines ("Order", n) VALUES (NULL, $n), ($other, $n)},
         qq{UPDATE $lines SET n = 4 + $n % 40 WHERE "Order" BETWEEN $id AND $id + 3},
         qq{DELETE FROM $lines WHERE "Order" = $id},
-        "BEGIN; DELETE FROM orders WHERE id = $id; ROLLBACK",
+        "BEGIN; DELETE FROM orders WHERE id = $id",
     );
 }
 

@@ -32,7 +32,7 @@ BEGIN
     UNION ALL
     -- Whoever restores a dump creates the extension, and then fills its table.
     SELECT format('GRANT INSERT ON %s TO pg_database_owner, %s; '
-                  'SELECT pg_catalog.pg_extension_config_dump(%1$L, %L)',
+                  'SELECT pg_catalog.pg_extension_config_dump(%1$L, %3$L)',
                   objid::regclass, extowner::regrole,
                   'WHERE relation::oid IN (SELECT oid FROM pg_catalog.pg_class)')
       FROM pg_depend

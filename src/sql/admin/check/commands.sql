@@ -27,6 +27,8 @@ BEGIN ATOMIC
     UNION ALL
     SELECT * FROM @home@._snowid_check_cursors()
     UNION ALL
+    SELECT * FROM @home@._snowid_check_position_rights()
+    UNION ALL
     SELECT * FROM @home@._snowid_check_secrets()
     UNION ALL
     SELECT * FROM @home@._snowid_check_unsettled()

@@ -75,3 +75,12 @@ BEGIN ATOMIC
          array_remove(held_back_by, 'process ' || pg_backend_pid()::text) AS others
    WHERE state = '55000' OR lag > 0 AND moved_at < clock_timestamp() - interval '1 minute';
 END;
+
+CREATE FUNCTION @home@._snowid_check_position_rights() RETURNS SETOF @home@._snowid_finding STABLE
+BEGIN ATOMIC
+  SELECT DISTINCT 'warning', 'role ' || role, 'It may move the cursors of other roles.',
+         format('REVOKE UPDATE, DELETE, TRUNCATE ON %s FROM %s;', oid::regclass, role)
+    FROM pg_class, aclexplode(relacl), @home@._snowid_role_name(grantee) AS role
+   WHERE oid = '@home@._snowid_positions'::regclass AND grantee <> relowner
+     AND privilege_type IN ('UPDATE', 'DELETE', 'TRUNCATE');
+END;
