@@ -115,7 +115,7 @@ $owner->run('CREATE TABLE gone (id serial PRIMARY KEY)', q{CALL snowid_add_curso
 is($server->restore($server->dump_database('app', 'owner'), 'restored', 'owner'),
     q{}, 'its owner dumps and restores the database');
 is(poll($server->session(database => 'restored'), 'counted'), 12, 'where the cursor goes on');
-is($server->session(database => 'restored')->value('SELECT count(*) FROM snowid_cursors'),
+is($server->session(database => 'restored')->value('SELECT count(*) FROM _snowid_positions'),
     $owner->value('SELECT count(*) FROM snowid_cursors'), q{and a dropped table's does not come back});
 
 my $visitor = $server->session(user => 'visitor');
