@@ -111,12 +111,20 @@ for my $table (sort keys %keys) {
 }
 
 $owner->run('INSERT INTO counted (n) VALUES (12)', 'GRANT SELECT ON counted TO visitor');
-$owner->run('CREATE TABLE gone (id serial PRIMARY KEY)', q{CALL snowid_add_cursor('gone', 'c')}, 'DROP TABLE gone', 'CREATE DATABASE restored');
+$owner->run(
+    'CREATE TABLE gone (id serial PRIMARY KEY)',
+    q{CALL snowid_add_cursor('gone', 'c')},
+    'DROP TABLE gone',
+    'CREATE DATABASE restored'
+);
 is($server->restore($server->dump_database('app', 'owner'), 'restored', 'owner'),
     q{}, 'its owner dumps and restores the database');
 is(poll($server->session(database => 'restored'), 'counted'), 12, 'where the cursor goes on');
-is($server->session(database => 'restored')->value('SELECT count(*) FROM _snowid_positions'),
-    $owner->value('SELECT count(*) FROM snowid_cursors'), q{and a dropped table's does not come back});
+is(
+    $server->session(database => 'restored')->value('SELECT count(*) FROM _snowid_positions'),
+    $owner->value('SELECT count(*) FROM snowid_cursors'),
+    q{and a dropped table's does not come back}
+);
 
 my $visitor = $server->session(user => 'visitor');
 $owner->run('GRANT SELECT ON counted_id_seq TO visitor') if !$is_extension;

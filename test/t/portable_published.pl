@@ -99,6 +99,7 @@ SQL
 $owner->run(q{CALL snowid_add_cursor('orders', 'mailer')});
 my $anon = $server->session(database => 'hosted', user => 'anon');
 $anon->error("DELETE FROM _snowid_$_") for qw(positions own_positions tables_positions);
-is($owner->value('SELECT count(*) FROM snowid_cursors'), 1, q{which keep a role from another's cursor});
+is($owner->value('SELECT count(*) FROM snowid_cursors'),
+    1, q{which keep a role from another's cursor});
 
 done_testing;

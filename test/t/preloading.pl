@@ -24,8 +24,10 @@ for my $connections (50 .. 99) {
     last if $server->pg_version->major >= 19 || $server->superuser->value($spare_bytes) < 2000;
 }
 SKIP: {
-    skip 'from PostgreSQL 19 on, the lock table does not grow', 1 if $server->pg_version->major >= 19;
-    cmp_ok($server->superuser->value($spare_bytes), '<', 2000, 'the lock table takes all spare memory');
+    skip 'from PostgreSQL 19 on, the lock table does not grow', 1
+      if $server->pg_version->major >= 19;
+    cmp_ok($server->superuser->value($spare_bytes),
+        '<', 2000, 'the lock table takes all spare memory');
 }
 my $outcome = $server->session->error('SELECT snowflake_nextval()');
 if ($server->pg_version >= 17) {

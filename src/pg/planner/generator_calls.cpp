@@ -27,18 +27,18 @@ bool fills_column(const Query* query, Oid function) {
   return false;
 }
 
-// COPY batches rows if nextval is all that is volatile in their defaults, since that reads no table.
-// Nor do we, so the call goes through a STABLE function. A nextval(NULL) among its arguments does
-// nothing, and keeps the whole volatile for all who ask otherwise.
+// COPY batches rows if nextval is all that is volatile in their defaults, since that reads no
+// table. Nor do we, so the call goes through a STABLE function. A nextval(NULL) among its arguments
+// does nothing, and keeps the whole volatile for all who ask otherwise.
 Expr* batchable(FuncExpr* call) {
   if (!may_execute(call->funcid) || !may_execute(F_NEXTVAL)) return &call->xpr;
-  Expr* wrapper = call_sibling(
-      call, "_snowid_call_generator",
-      list_make2(makeConst(INTERNALOID, -1, InvalidOid, sizeof(Datum),
-                           ObjectIdGetDatum(call->funcid), false, true),
-                 makeFuncExpr(F_NEXTVAL, INT8OID,
-                              list_make1(makeNullConst(REGCLASSOID, -1, InvalidOid)), InvalidOid,
-                              InvalidOid, COERCE_EXPLICIT_CALL)));
+  Expr* wrapper =
+      call_sibling(call, "_snowid_call_generator",
+                   list_make2(makeConst(INTERNALOID, -1, InvalidOid, sizeof(Datum),
+                                        ObjectIdGetDatum(call->funcid), false, true),
+                              makeFuncExpr(F_NEXTVAL, INT8OID,
+                                           list_make1(makeNullConst(REGCLASSOID, -1, InvalidOid)),
+                                           InvalidOid, InvalidOid, COERCE_EXPLICIT_CALL)));
   if (wrapper == nullptr) return &call->xpr;
   call->funcid = castNode(FuncExpr, wrapper)->funcid;
   call->args = list_concat(castNode(FuncExpr, wrapper)->args, call->args);

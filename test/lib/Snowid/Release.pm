@@ -18,7 +18,8 @@ sub shared_file {
 # Why the past releases cannot be tested, if so. See scripts/lib/releases.sh.
 sub lacking {
     return if -e shared_file('snowid-portable-0.3.0.sql');
-    return 'the past releases are not installed: "make test" builds them in a git clone, before PostgreSQL 19';
+    return
+      'the past releases are not installed: "make test" builds them in a git clone, before PostgreSQL 19';
 }
 
 sub skip_all_if_lacking {
