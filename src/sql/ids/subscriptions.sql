@@ -1,4 +1,4 @@
--- Keeps our sequences out of subscriptions. Older servers get it too, since pg_upgrade runs no script.
+-- Keeps our sequences out of subscriptions. Older servers get it too, for pg_upgrade.
 
 CREATE FUNCTION _snowid_unsubscribe() RETURNS event_trigger
   LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_unsubscribe';
