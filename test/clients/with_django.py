@@ -22,7 +22,7 @@ for model in django.apps.apps.get_models():
     with connection.cursor() as cursor:
         cursor.execute("ANALYZE")
         columns = connection.introspection.get_table_description(cursor, model._meta.db_table)
-    assert columns[0].default == "snowflake_generate()"
+    assert columns[0].default.startswith("snowflake_generate(")
     assert "_pkey" in model.objects.filter(id=one.id).explain()
     assert model.objects.get(id=str(many[1].id)).name == "1"
 

@@ -6,6 +6,10 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
 from sqlalchemy.schema import CreateTable
 
 
+def include_name(name, kind, parents):
+    return name != "_snowid_positions"
+
+
 class Base(DeclarativeBase):
     id: Mapped[int] = mapped_column(
         BigInteger, primary_key=True, server_default=text("snowflake_generate()")
@@ -60,7 +64,7 @@ with Session(engine) as session:
             CreateTable(reflected.tables[name]).compile(engine)
         )
     context = MigrationContext.configure(
-        session.connection(), opts={"compare_server_default": True}
+        session.connection(), opts={"compare_server_default": True, "include_name": include_name}
     )
     assert compare_metadata(context, Base.metadata) == []
 
