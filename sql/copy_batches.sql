@@ -35,13 +35,14 @@ TABLE summary;
 
 -- Also for a column that is added while COPY runs.
 CREATE TABLE altered AS SELECT generate_series(1, 3) AS n;
+CREATE FUNCTION inlined(id bigint) RETURNS bigint RETURN id + 0;
 CREATE FUNCTION add_column() RETURNS trigger LANGUAGE plpgsql
-  AS 'BEGIN ALTER TABLE altered ADD id bigint DEFAULT snowflake_nextval(); RETURN NULL; END';
+  AS 'BEGIN ALTER TABLE altered ADD id bigint DEFAULT snowflake_nextval(); ALTER TABLE altered ADD wrapped bigint DEFAULT inlined(snowflake_nextval()); RETURN NULL; END';
 CREATE TRIGGER add_column AFTER INSERT ON loaded EXECUTE FUNCTION add_column();
 COPY loaded (n) FROM STDIN;
 \.
 ALTER TABLE altered ADD ulid ulid DEFAULT ulid_generate();
-SELECT count(DISTINCT id), count(DISTINCT ulid) FROM altered;
+SELECT count(DISTINCT id), count(DISTINCT wrapped), count(DISTINCT ulid) FROM altered;
 
 -- Batching gives no role a generator that was taken from it.
 BEGIN;

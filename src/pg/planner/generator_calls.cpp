@@ -27,6 +27,8 @@ bool fills_column(const Query* query, Oid function) {
   return false;
 }
 
+constexpr int kOwnArguments = 2;  // of _snowid_call_generator, before the generator's
+
 // COPY batches rows if nextval is all that is volatile in their defaults, since that reads no
 // table. Nor do we, so the call goes through a STABLE function. A nextval(NULL) among its arguments
 // does nothing, and keeps the whole volatile for all who ask otherwise.
@@ -45,10 +47,19 @@ Expr* batchable(FuncExpr* call) {
   return &call->xpr;
 }
 
+// A second simplification, as in an inlined function, folds that nextval away. So it starts anew.
+FuncExpr* unwrapped(FuncExpr* call) {
+  if (call->args == NIL || exprType(nth_node(call->args, 0)) != INTERNALOID) return call;
+  auto* plain = static_cast<FuncExpr*>(copyObjectImpl(call));
+  plain->funcid = DatumGetObjectId(linitial_node(Const, call->args)->constvalue);
+  plain->args = list_copy_tail(call->args, kOwnArguments);
+  return plain;
+}
+
 }  // namespace
 
 SQL_FUNCTION(snowid_call_generator) {
-  constexpr int kOwnArguments = 2, kMostPassedOn = 2;
+  constexpr int kMostPassedOn = 2;
   FmgrInfo* own = fcinfo->flinfo;
   if (own->fn_extra == nullptr) {
     auto* generator = static_cast<FmgrInfo*>(MemoryContextAlloc(own->fn_mcxt, sizeof(FmgrInfo)));
@@ -71,11 +82,12 @@ SQL_FUNCTION(snowid_generator_support) {
   auto* node = reinterpret_cast<Node*>(PG_GETARG_POINTER(0));
   if (!IsA(node, SupportRequestSimplify)) PG_RETURN_POINTER(nullptr);
   const auto* request = castNode(SupportRequestSimplify, node);
+  FuncExpr* call = unwrapped(request->fcall);
   const bool is_default = request->root != nullptr
-                              ? fills_column(request->root->parse, request->fcall->funcid)
+                              ? fills_column(request->root->parse, call->funcid)
                               : ActivePortal != nullptr && ActivePortal->commandTag == CMDTAG_COPY;
-  if (!is_default) PG_RETURN_POINTER(nullptr);
-  auto* marked = static_cast<FuncExpr*>(copyObjectImpl(request->fcall));
+  if (!is_default) PG_RETURN_POINTER(call == request->fcall ? nullptr : call);
+  auto* marked = static_cast<FuncExpr*>(copyObjectImpl(call));
   marked->funcformat = kDefaultCall;
   PG_RETURN_POINTER(request->root == nullptr ? batchable(marked) : &marked->xpr);
 }

@@ -16,4 +16,5 @@ CREATE FUNCTION _snowid_generator_support(internal) RETURNS internal
   STRICT LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_generator_support';
 
 CREATE FUNCTION _snowid_call_generator(generator internal, unused bigint) RETURNS internal
-  STABLE LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_call_generator';
+  STABLE SUPPORT _snowid_generator_support
+  LANGUAGE c AS 'MODULE_PATHNAME', 'snowid_call_generator';
