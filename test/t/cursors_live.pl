@@ -120,8 +120,11 @@ $owner->run(
 is($server->restore($server->dump_database('app', 'owner'), 'restored', 'owner'),
     q{}, 'its owner dumps and restores the database');
 is(poll($server->session(database => 'restored'), 'counted'), 12, 'where the cursor goes on');
+
+# Only an extension can keep rows out of a dump.
+my $restored = $is_extension ? '_snowid_positions' : 'snowid_cursors';
 is(
-    $server->session(database => 'restored')->value('SELECT count(*) FROM _snowid_positions'),
+    $server->session(database => 'restored')->value("SELECT count(*) FROM $restored"),
     $owner->value('SELECT count(*) FROM snowid_cursors'),
     q{and a dropped table's does not come back}
 );
