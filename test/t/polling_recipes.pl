@@ -70,7 +70,7 @@ SQL
     $page =~ s/ AND id <= \(SELECT id FROM outbox_bound\)//r =~
       s/snowid_poll\(NULL::products, 'search'\)/plain_poll()/r =~
       s/(?=CREATE TABLE search_index)/$plain_poll/r =~
-      s/(?=  WITH changed)/SELECT FROM seen FOR UPDATE;/r,
+      s/(?=  FOR product IN)/PERFORM FROM seen FOR UPDATE;/r,
     'plain'
 );
 cmp_ok($stale, '>', 0, 'a plain poller loses changes');
