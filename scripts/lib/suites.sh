@@ -42,6 +42,8 @@ wait_for_background() {
 
 report_total() {
   [[ -z $BACKGROUND ]] || wait_for_background
+  # Last, where a log that is cut short still has it.
+  [[ ! -s failures ]] || { say "What failed" && cut -c 1-300 failures; }
   echo "$PASSED passed, $FAILED failed, $SKIPPED skipped"
   ((FAILED == 0))
 }
@@ -78,6 +80,7 @@ run_unit_tests() {
     status=0
     # The sanitizers' runtimes can fail to map memory under full address randomisation.
     setarch -R "$ROOT/build/unit/$program" >unit.log 2>&1 || status=$?
+    grep -A 6 ': Failure$' unit.log >>failures || true
     if ((status)); then cat unit.log; else tail -n 2 unit.log; fi
     tally $status "$(grep -c '^\[       OK \]' unit.log)" "$(grep -c '^\[  FAILED  \].*ms)$' unit.log)"
   done
@@ -117,6 +120,7 @@ run_regression_tests() {
   done
   if ((status)); then
     cat regression.diffs
+    head -n 20 regression.diffs >>failures
     cp -R results "$ROOT/build/"
   fi
   tally $status $same $((${#names[@]} - same))
@@ -159,6 +163,8 @@ run_portable_tests() {
 # run_check NAME COMMAND...: one test, which passes if the command does.
 run_check() {
   say "$1"
-  shift
-  if "$@"; then tally 0 1 0; else tally 1 0 1; fi
+  if "${@:2}"; then tally 0 1 0; else
+    echo "$1" >>failures
+    tally 1 0 1
+  fi
 }

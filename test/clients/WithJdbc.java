@@ -9,9 +9,9 @@ import java.sql.Types;
 import java.util.UUID;
 
 public class WithJdbc {
-  static void check(boolean holds, String what) {
+  static void check(boolean holds, String expected, Object got) {
     if (!holds)
-      throw new AssertionError(what);
+      throw new AssertionError("expected " + expected + ", and got " + got);
   }
 
   static String first(Connection connection, String query, Object value, int type)
@@ -19,7 +19,7 @@ public class WithJdbc {
     PreparedStatement statement = connection.prepareStatement(query);
     statement.setObject(1, value, type);
     ResultSet rows = statement.executeQuery();
-    check(rows.next(), query);
+    check(rows.next(), "a row from " + query, "none");
     return rows.getString(1);
   }
 
@@ -37,9 +37,10 @@ public class WithJdbc {
     find.setString(2, ulid);
     find.setString(3, ksuid);
 
-    check(find.executeQuery().next() && id > 1L << 53, "the row is found");
+    check(find.executeQuery().next(), "the row", "none");
+    check(id > 1L << 53, "a Snowflake", id);
     find.setString(2, "no such id");
-    check(!find.executeQuery().next(), "a string that is no ID matches nothing");
+    check(!find.executeQuery().next(), "no row for a string that is no ID", "one");
     UUID uuid = UUID.fromString(first(connection, "SELECT ?::ulid::uuid", ulid, Types.VARCHAR));
     Object[][] keys = {{"id", id, Types.BIGINT}, {"ulid", ulid, Types.OTHER},
         {"ulid", uuid, Types.OTHER}, {"ksuid", ksuid, Types.OTHER},
@@ -47,16 +48,18 @@ public class WithJdbc {
     for (Object[] key : keys) {
       String plan = first(connection, "EXPLAIN SELECT * FROM things WHERE " + key[0] + " = ?",
           key[1], (int) key[2]);
-      check(plan.contains("Index Scan"), plan);
+      check(plan.contains("Index Scan"), "an index scan", plan);
     }
     Array list = connection.createArrayOf("varchar", new String[] {ulid, "no such id"});
     String inList = "SELECT id FROM things WHERE ulid = ANY (?)";
-    check(first(connection, inList, list, Types.ARRAY).equals("" + id), inList);
+    String listed = first(connection, inList, list, Types.ARRAY);
+    check(listed.equals("" + id), "" + id, listed);
     String before = "SELECT id FROM things WHERE ulid < ? ORDER BY ulid DESC LIMIT 1";
-    check(Long.parseLong(first(connection, before, ulid, Types.VARCHAR)) < id, before);
+    long earlier = Long.parseLong(first(connection, before, ulid, Types.VARCHAR));
+    check(earlier < id, "an ID below " + id, earlier);
     String lowest =
         first(connection, "SELECT snowflake_min('2025-01-01', ?)", "twitter", Types.VARCHAR);
-    check(Long.parseLong(lowest) > 0, "a layout binds as a string");
+    check(Long.parseLong(lowest) > 0, "a Snowflake of the layout that was bound", lowest);
   }
 
   public static void main(String[] arguments) throws SQLException {
@@ -70,7 +73,7 @@ public class WithJdbc {
       String ulid = first(connection, "SELECT max(ulid) FROM things WHERE id > ?", 0, Types.BIGINT);
       PreparedStatement find = connection.prepareStatement("SELECT id FROM things WHERE ulid = ?");
       find.setString(1, ulid);
-      check(find.executeQuery().next(), "setString works with stringtype=unspecified");
+      check(find.executeQuery().next(), "the row, with stringtype=unspecified", "none");
     }
     System.out.println("JDBC: every type binds and uses its index");
   }

@@ -1,8 +1,11 @@
 """asyncpg, on a new table and on an adopted one."""
 import asyncio
 import subprocess
+import unittest
 
 import asyncpg
+
+check = unittest.TestCase()
 
 
 async def main():
@@ -22,19 +25,18 @@ async def main():
             table, columns=["id", "name"], records=[(2**53 + 3, "fixture")]
         )
         stored = dict(await conn.fetch(f"SELECT name, id FROM {table}"))
-        assert stored["one"] == one > 2**53 and stored["fixture"] == 2**53 + 3
-        assert all(stored[name] == id for name, id in many)
+        check.assertEqual((stored["one"], stored["fixture"]), (one, 2**53 + 3))
+        check.assertGreater(one, 2**53)
+        check.assertEqual({name: stored[name] for name in names}, dict(many))
         await conn.execute("ANALYZE")
-        assert "_pkey" in await conn.fetchval(f"EXPLAIN SELECT * FROM {table} WHERE id = $1", one)
-        assert "DEFAULT public.snowflake_" in subprocess.getoutput(f"pg_dump -s -t {table}")
+        check.assertIn(
+            "_pkey", await conn.fetchval(f"EXPLAIN SELECT * FROM {table} WHERE id = $1", one)
+        )
+        check.assertIn("DEFAULT public.snowflake_", subprocess.getoutput(f"pg_dump -s -t {table}"))
 
     ulid, ksuid = await conn.fetchrow("SELECT ulid, ksuid FROM things LIMIT 1")
-    assert (
-        await conn.fetchval(
-            "SELECT count(*) FROM things WHERE ulid = $1 AND ksuid = $2", ulid, ksuid
-        )
-        == 1
-    )
+    lookup = "SELECT count(*) FROM things WHERE ulid = $1 AND ksuid = $2"
+    check.assertEqual(await conn.fetchval(lookup, ulid, ksuid), 1)
     print("asyncpg: keys, lookups and COPY hold")
 
 

@@ -1,12 +1,14 @@
 """Django, on a new table and on an adopted one."""
 import os
 import tempfile
+import unittest
 
 import django
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 
+check = unittest.TestCase()
 database = {"ENGINE": "django.db.backends.postgresql", "NAME": os.environ["PGDATABASE"]}
 settings.configure(INSTALLED_APPS=["shop"], DATABASES={"default": database})
 django.setup()
@@ -17,20 +19,21 @@ for model in django.apps.apps.get_models():
     one = model.objects.create(name="one")
     many = model.objects.bulk_create(model(name=str(n)) for n in range(3000))
     stored = dict(model.objects.values_list("name", "id"))
-    assert stored == {row.name: row.id for row in [one, *many]} and one.id > 2**53
+    check.assertEqual(stored, {row.name: row.id for row in [one, *many]})
+    check.assertGreater(one.id, 2**53)
 
     with connection.cursor() as cursor:
         cursor.execute("ANALYZE")
         columns = connection.introspection.get_table_description(cursor, model._meta.db_table)
-    assert columns[0].default.startswith("snowflake_generate(")
-    assert "_pkey" in model.objects.filter(id=one.id).explain()
-    assert model.objects.get(id=str(many[1].id)).name == "1"
+    check.assertRegex(columns[0].default, r"^snowflake_generate\(")
+    check.assertIn("_pkey", model.objects.filter(id=one.id).explain())
+    check.assertEqual(model.objects.get(id=str(many[1].id)).name, "1")
 
     with tempfile.NamedTemporaryFile(suffix=".json") as fixture:
         call_command("dumpdata", model._meta.label, output=fixture.name, verbosity=0)
         model.objects.all().delete()
         call_command("loaddata", fixture.name, verbosity=0)
-    assert dict(model.objects.values_list("name", "id")) == stored
-    assert model.objects.create(name="last").id > max(stored.values())
+    check.assertEqual(dict(model.objects.values_list("name", "id")), stored)
+    check.assertGreater(model.objects.create(name="last").id, max(stored.values()))
 
 print("Django: keys, lookups, fixtures and migrations hold")

@@ -34,8 +34,8 @@ async function main() {
         await db.insert(table).values({id: 2n ** 53n + 1n, name: 'fixture'}).returning();
     const stored = await db.execute(sql`SELECT id::text, name FROM ${table}`);
     const ids = new Map(stored.rows.map((row) => [row.name, row.id]));
-    assert.ok(
-        [one, ...many].every((row) => ids.get(row.name) === `${row.id}` && row.id > 2n ** 53n));
+    const isWrong = (row) => ids.get(row.name) !== `${row.id}` || !(row.id > 2n ** 53n);
+    assert.deepEqual([one, ...many].filter(isWrong), []);
     assert.equal(fixture.id, 9007199254740993n);
 
     await client.query('ANALYZE');

@@ -21,7 +21,8 @@ async function main() {
   assert.deepEqual(rows.map((row) => row.n), Array.from({length: 5001}, (_, n) => n + 1));
   assert.equal(new Set(rows.map((row) => row.ulid)).size, 5001);
   assert.equal(typeof rows[0].id, 'bigint');
-  assert.ok(Math.abs(Date.now() - rows.at(-1).created_at) < 60000);
+  const made = rows.at(-1).created_at;
+  assert.ok(Math.abs(Date.now() - made) < 60000, `expected the time now, and got ${made}`);
 
   await db.exec('DROP TABLE things; CALL snowid_uninstall()');
   await db.close();

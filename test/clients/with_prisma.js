@@ -37,8 +37,8 @@ async function main() {
     await model.create({data: {id: 2n ** 53n + 1n, name: 'fixture'}});
     const stored = await prisma.$queryRawUnsafe(`SELECT id::text, name FROM ${table}`);
     const ids = new Map(stored.map((row) => [row.name, row.id]));
-    assert.ok(
-        [one, ...many].every((row) => ids.get(row.name) === `${row.id}` && row.id > 2n ** 53n));
+    const isWrong = (row) => ids.get(row.name) !== `${row.id}` || !(row.id > 2n ** 53n);
+    assert.deepEqual([one, ...many].filter(isWrong), []);
     assert.equal(ids.get('fixture'), '9007199254740993');
     assert.deepEqual(
         await model.findMany({cursor: {id: many[0].id}, skip: 1, take: 2}), many.slice(1, 3));

@@ -1,13 +1,17 @@
 """psycopg 3, in text and in binary."""
+import unittest
+
 import psycopg
 from psycopg.adapt import Loader
 from psycopg.pq import Format
 from psycopg.types import TypeInfo
 
+check = unittest.TestCase()
+
 
 def check_index(conn, condition, value):
     plan = conn.execute(f"EXPLAIN SELECT * FROM things WHERE {condition}", [value]).fetchall()
-    assert "Index Scan" in plan[0][0], plan
+    check.assertIn("Index Scan", plan[0][0])
 
 
 def in_text(conn):
@@ -18,12 +22,11 @@ def in_text(conn):
         "SELECT * FROM things WHERE id = %s AND ulid = %s AND ksuid = %s", [id, ulid, ksuid]
     ).fetchone()
 
-    assert row == (str(id), ulid, ksuid) and (len(ulid), len(ksuid)) == (26, 27), row
+    check.assertEqual((row, len(ulid), len(ksuid)), ((str(id), ulid, ksuid), 26, 27))
     for column, value in ("id", id), ("id", str(id)), ("ulid", ulid.lower()), ("ksuid", ksuid):
         check_index(conn, f"{column} = %s", value)
-    assert conn.execute("SELECT snowflake_min('2025-01-02', %s)", ["js53"]).fetchone() == (
-        86400000 << 12,
-    )
+    lowest = conn.execute("SELECT snowflake_min('2025-01-02', %s)", ["js53"]).fetchone()
+    check.assertEqual(lowest, (86400000 << 12,))
 
 
 def in_binary(conn):
@@ -43,12 +46,12 @@ def in_binary(conn):
         binary=True,
     ).fetchone()
 
-    assert row == (id, ulid.bytes, ksuid) and id > 2**53 and len(ksuid) == 20, row
+    check.assertEqual((row, len(ksuid)), ((id, ulid.bytes, ksuid), 20))
+    check.assertGreater(id, 2**53)
     for condition, value in ("id = %b", id), ("ulid = %b", ulid), ("ksuid = %b::ksuid", ksuid):
         check_index(conn, condition, value)
-    assert conn.execute("SELECT snowflake_min('2025-01-02', %b)", ["js53"]).fetchone() == (
-        86400000 << 12,
-    )
+    lowest = conn.execute("SELECT snowflake_min('2025-01-02', %b)", ["js53"]).fetchone()
+    check.assertEqual(lowest, (86400000 << 12,))
 
 
 with psycopg.connect() as connection:

@@ -4,10 +4,7 @@
 require 'active_record'
 require 'active_record/fixtures'
 require 'tmpdir'
-
-def check(what, holds)
-  abort "failed: #{what}" unless holds
-end
+require_relative 'check'
 
 def schema_dump
   StringIO.new.tap { |file| ActiveRecord::SchemaDumper.dump(ActiveRecord::Base.connection, file) }.string
@@ -35,25 +32,26 @@ class Customer < ActiveRecord::Base; end
                "labelled:\n  name: a\nnumbered:\n  id: #{(2**53) + 1}\n  name: b\n")
     ActiveRecord::FixtureSet.create_fixtures(folder, model.table_name)
   end
-  check 'fixtures load', model.find(((2**53) + 1).to_s).name == 'b'
+  check 'fixtures load', model.find(((2**53) + 1).to_s).name, 'b'
 
   one = model.create!(name: 'one')
   many = model.insert_all!(Array.new(3000) { |n| { name: n.to_s } }, returning: %w[name id]).rows.to_h
   stored = model.pluck(:name, :id).to_h
-  check 'inserts return their keys', stored['one'] == one.id && one.id > 2**54 && many <= stored
+  check 'inserts return their keys', many.merge('one' => one.id).to_a - stored.to_a, []
+  check 'a key is a Snowflake', one.id, (2**54)..(2**63)
   model.connection.execute('ANALYZE')
-  check 'a lookup uses the index', model.where(id: one.id).explain.inspect.include?('_pkey')
+  check 'a lookup uses the index', model.where(id: one.id).explain.inspect, /_pkey/
 end
 
 dump = schema_dump
 check 'the dump keeps the defaults',
-      dump.scan(/create_table "\w+", id: :bigint, default: -> { "snowflake_generate\(/).size == 3
+      dump.scan(/create_table "\w+", id: :bigint, default: -> { "snowflake_generate\(/).size, 3
 ActiveRecord::Base.connection.execute('DROP EXTENSION snowid CASCADE')
 Dir.mktmpdir do |folder|
   File.write("#{folder}/schema.rb", dump)
   load "#{folder}/schema.rb"
 end
-check 'the dump loads, and leaves nothing to migrate', schema_dump == dump
+check 'the dump loads, and leaves nothing to migrate', schema_dump, dump
 
 # The README's first example, with fewer rows.
 example = IO.popen([File.expand_path('../../scripts/readme-example', __dir__)], &:read)
@@ -61,7 +59,8 @@ ActiveRecord::Base.connection.execute('DROP TABLE orders; DROP EXTENSION snowid 
 ActiveRecord::Base.connection.execute(example.sub('1000000', '10'))
 Order.reset_column_information
 order = Order.create!(item: 'one').reload
-check "the README's table takes rows", order.id > 2**54 && order.ref
+check "the README's table takes rows", order.id, (2**54)..(2**63)
+check 'and gives them a UUID', order.ref, /-7/
 check "the dump keeps the README's table and its defaults",
-      schema_dump.match?(/"orders", id: :bigint, default: -> { "snowflake_generate.*\n.*"uuidv7_generate/)
+      schema_dump, /"orders", id: :bigint, default: -> { "snowflake_generate.*\n.*"uuidv7_generate/
 puts 'Active Record: keys, lookups, fixtures and schema.rb hold'

@@ -2,10 +2,7 @@
 
 # A Rails migration installs the portable edition, inside the migration's own transaction.
 require 'active_record'
-
-def check(what, holds)
-  abort "failed: #{what}" unless holds
-end
+require_relative 'check'
 
 # As in the manual, and with a table after it.
 class InstallSnowid < ActiveRecord::Migration[6.1]
@@ -36,10 +33,10 @@ ActiveRecord::Base.establish_connection(adapter: 'postgresql', database: 'hosted
 ActiveRecord::Migration.verbose = false
 connection = ActiveRecord::Base.connection
 
-check 'the first migration fails', migrate(FailAfterSnowid).include?('division by zero')
-check 'and leaves nothing', connection.select_value("SELECT to_regtype('ulid')::text").nil?
-check 'the second succeeds', migrate(InstallSnowid) == 'no error'
+check 'the first migration fails', migrate(FailAfterSnowid), /division by zero/
+check 'and leaves nothing', connection.select_value("SELECT to_regtype('ulid')::text"), nil
+check 'the second succeeds', migrate(InstallSnowid), 'no error'
 
 class Order < ActiveRecord::Base; end
-check 'a row gets a Snowflake', Order.create!.id > 2**54
+check 'a row gets a Snowflake', Order.create!.id, (2**54)..(2**63)
 puts 'Active Record: a migration installs the portable edition, all or nothing'

@@ -1,9 +1,13 @@
 """SQLAlchemy and Alembic, on a new table and on an adopted one."""
+import unittest
+
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import BigInteger, MetaData, Text, create_engine, insert, select, text
 from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
 from sqlalchemy.schema import CreateTable
+
+check = unittest.TestCase()
 
 
 def include_name(name, kind, parents):
@@ -45,27 +49,27 @@ with Session(engine) as session:
         returning = insert(model).returning(model.id, sort_by_parameter_order=True)
         ids = session.scalars(returning, [{"name": name} for name in names]).all()
         stored = dict(session.execute(select(model.name, model.id)).all())
-        assert [stored[name] for name in names] == ids and ids[0] > 2**53
-        assert all(stored[row.name] == row.id for row in rows)
+        check.assertEqual([stored[name] for name in names], ids)
+        check.assertGreater(ids[0], 2**53)
+        check.assertEqual([stored[row.name] for row in rows], [row.id for row in rows])
 
         session.add(model(id=2**53 + 1, name="fixture"))
         session.flush()
         session.expunge_all()
-        assert session.get(model, 2**53 + 1).name == "fixture"
+        check.assertEqual(session.get(model, 2**53 + 1).name, "fixture")
         session.execute(text("ANALYZE"))
         lookup = select(model).where(model.id == ids[0]).compile(engine)
         plan = session.connection().exec_driver_sql(f"EXPLAIN {lookup}", lookup.params)
-        assert "_pkey" in plan.scalar()
+        check.assertIn("_pkey", plan.scalar())
 
     reflected = MetaData()
     reflected.reflect(session.connection())
     for name in "orders", "customers":
-        assert "BIGINT DEFAULT snowflake_generate()" in str(
-            CreateTable(reflected.tables[name]).compile(engine)
-        )
+        definition = str(CreateTable(reflected.tables[name]).compile(engine))
+        check.assertIn("BIGINT DEFAULT snowflake_generate()", definition)
     context = MigrationContext.configure(
         session.connection(), opts={"compare_server_default": True, "include_name": include_name}
     )
-    assert compare_metadata(context, Base.metadata) == []
+    check.assertEqual(compare_metadata(context, Base.metadata), [])
 
 print("SQLAlchemy: keys, lookups, reflection and migrations hold")

@@ -27,8 +27,8 @@ async function main() {
     await repository.save({id: '9007199254740993', name: 'fixture'});
     const stored = await source.query(`SELECT id::text, name FROM ${entity.options.name}`);
     const ids = new Map(stored.map((row) => [row.name, row.id]));
-    assert.ok(
-        [one, ...many].every((row) => ids.get(row.name) === row.id && BigInt(row.id) > 2n ** 53n));
+    const isWrong = (row) => ids.get(row.name) !== row.id || BigInt(row.id) <= 2n ** 53n;
+    assert.deepEqual([one, ...many].filter(isWrong), []);
     assert.equal((await repository.findOneBy({id: '9007199254740993'})).name, 'fixture');
 
     await source.query('ANALYZE');

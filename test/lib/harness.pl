@@ -1,7 +1,9 @@
-# Like prove. It names what was skipped, and leaves the counts in tap.counts.
+# Like prove. It names what was skipped, leaves the counts in tap.counts, and adds to the file
+# "failures" what each failed test expected and got, or its last words.
 use strict;
 use warnings;
 
+use File::Basename qw(basename);
 use List::Util qw(sum0);
 use TAP::Harness;
 
@@ -25,4 +27,15 @@ open my $counts, '>', 'tap.counts' or die "cannot write tap.counts: $!";
 printf {$counts} "%d %d %d\n", $results->passed - $results->skipped, scalar $results->failed,
   sum0 values %skipped;
 close $counts;
+
+open my $failures, '>>', 'failures' or die "cannot write failures: $!";
+for my $file (grep { ($results->parsers($_))[0]->has_problems } @files) {
+    my $log =
+      do { local (@ARGV, $/) = "$ENV{TESTLOGDIR}/regress_log_" . basename($file, '.pl'); <> };
+    my ($words) = $log =~ /(not ok (?:.*\n){1,9})/;
+    ($words) = $log =~ /((?:.*\n){1,6})(?:.*Looks like|.*Tests were run|### Stopping|\z)/
+      if !$words;
+    print {$failures} "$file, $ENV{EDITION}:\n$words";
+}
+close $failures;
 exit !$results->all_passed;

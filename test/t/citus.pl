@@ -80,7 +80,7 @@ my $script =
   "\\set tenant random(1, 20000)\nINSERT INTO made (tenant) VALUES (:tenant), (:tenant + 1)";
 my @loads = map { $_->start_load($script, qw(-c 2 -t 500)) } $coordinator, @workers, $late;
 $owner->run(($pushed_down) x 2);
-is(scalar(grep { $_->finish } @loads), 4, 'clients write through every node');
+Snowid::Server::loads_succeed(\@loads, 'clients write through every node');
 $owner->run('COPY made (tenant) FROM STDIN');
 $owner->handle->pg_putcopydata("$_\n") for 1 .. 2000;
 $owner->handle->pg_putcopyend;

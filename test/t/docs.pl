@@ -36,16 +36,15 @@ for my $page ('README.md', 'CHANGELOG.md', 'SECURITY.md', glob 'docs/*.md') {
           !IPC::Run::run([ qw(psql -Xq -v ON_ERROR_STOP=1 -d), $server->connstr($database) ],
             \$statements, \$output, \$errors);
         my $name = "$page: " . (split /\n/, $statements)[0];
-        ok(!$failed, $name) or diag $errors;
+        is($failed ? "failed: $errors" : 'no error', 'no error', $name);
         is($output =~ s/ +$//mgr =~ s/^\(\d+ rows?\)\n\n//mr, $shown, "$name: its result")
           if $shown;
     }
     while ($text =~ /^```(python|javascript|java|ruby|prisma)\n(.*?)^```/msg) {
         my ($language, $recipe) = ($1, $2);
-        ok(
-            index($clients, $recipe =~ s/^\s+//mgr) >= 0,
-            "$page: the $language recipe is a tested one"
-        );
+        isnt(index($clients, $recipe =~ s/^\s+//mgr),
+            -1, "$page: the $language recipe is a tested one")
+          or diag "No client's test has:\n$recipe";
     }
     my @links = $text =~ /\]\(([\w.\/-]+\.(?:md|svg)|[\w.\/-]*#[\w-]+)\)/g;
     is_deeply([ grep { !leads_somewhere($page, $_) } @links ],

@@ -26,8 +26,11 @@ my %fresh;
 for my $edition (qw(extension portable)) {
     $server->add_database($edition, $edition);
     $fresh{$edition} = catalog_of($edition);
-    ok((grep { /CREATE FUNCTION public.ulid_generate/ } @{ $fresh{$edition} }),
-        "$edition: the dump shows our objects");
+    like(
+        "@{ $fresh{$edition} }",
+        qr/CREATE FUNCTION public.ulid_generate/,
+        "$edition: the dump shows our objects"
+    );
 }
 
 # Each of these changes how SQL is read or printed.

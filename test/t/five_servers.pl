@@ -20,13 +20,9 @@ sub run_mode {
 
     is($run->{duplicates}, 0, "$mode: no ID twice");
     is($run->{out_of_order}, 0, "$mode: each writer's IDs are in order");
-    ok(
-        eval {
-            Snowid::Session::wait_until(sub { !Snowid::Workload::missing_at_hub($run, $fleet) });
-            1;
-        },
-        "$mode: every acknowledged row arrives"
-    );
+    my $missing = sub { Snowid::Workload::missing_at_hub($run, $fleet) };
+    Snowid::Session::comes_true(sub { !$missing->() });
+    is($missing->(), 0, "$mode: every acknowledged row arrives");
     return $run->{acknowledged} / $run->{requests};
 }
 

@@ -21,14 +21,14 @@ sub at_new_instant {
 }
 
 # Starts a statement. If it waits for a lock, that is left to finish.
-sub must_wait {
+sub attempt {
     my ($session, $statement) = @_;
     my $blocked = 'SELECT pg_blocking_pids(' . $session->pid . ") <> '{}'";
     $session->begin($statement);
     Snowid::Session::wait_until(sub { $session->handle->pg_ready || $admin->value($blocked) });
-    return 1 if !$session->handle->pg_ready;
+    return 'waits' if !$session->handle->pg_ready;
     $session->handle->pg_result;
-    return 0;
+    return 'goes on';
 }
 
 # Returns a new session that is stopped inside a statement, until the gate rolls back.
@@ -36,7 +36,7 @@ sub stop_inside {
     my ($obstacle, $statement) = @_;
     my $session = $server->session;
     $gate->run('BEGIN', $obstacle);
-    must_wait($session, $statement) or die "$obstacle did not stop $statement";
+    attempt($session, $statement) eq 'waits' or die "$obstacle did not stop $statement";
     return $session;
 }
 
@@ -68,7 +68,7 @@ at_new_instant();
 $imported = $admin->value($imported_id);
 my $advancer = stop_inside($before_the_store, "SELECT snowflake_advance($imported)");
 $reader = $server->session;
-ok(!must_wait($reader, $next_id), 'reading the horizon takes no lock');
+is(attempt($reader, $next_id), 'goes on', 'reading the horizon takes no lock');
 cmp_ok($reader->value('SELECT snowflake_currval()'),
     '<', $imported, 'an ID in the middle of an advance reads the old horizon');
 let_go($advancer);
@@ -92,10 +92,11 @@ at_new_instant();
 $reader->run($next_id);
 $server->freeze_clock($instant + 0.22);
 my $mover = stop_inside($before_the_store, $next_id);
-ok(!must_wait($reader, $next_id), 'nobody waits for a backend that moves the horizon in good time');
-ok(!must_wait($server->session, $next_id), 'not even a new session');
+is(attempt($reader, $next_id),
+    'goes on', 'nobody waits for a backend that moves the horizon in good time');
+is(attempt($server->session, $next_id), 'goes on', 'not even a new session');
 $server->freeze_clock($instant + 0.26);
-ok(must_wait($reader, $next_id), 'but an ID past the old horizon waits for the new one');
+is(attempt($reader, $next_id), 'waits', 'but an ID past the old horizon waits for the new one');
 let_go($mover);
 is($reader->finish, 'no error', 'and is then made');
 

@@ -50,14 +50,19 @@ BEGIN
   ASSERT (SELECT horizon > target FROM snowid_status);
 END$$
 SQL
-ok(
-    $server->start_load('SELECT advance_and_check() FROM generate_series(1, 5000)',
-        qw(-c 4 -j 2 -t 1))->finish,
+Snowid::Server::loads_succeed(
+    [
+        $server->start_load(
+            'SELECT advance_and_check() FROM generate_series(1, 5000)',
+            qw(-c 4 -j 2 -t 1)
+        )
+    ],
     'backends that move the horizon at once never move it back'
 );
 
 my $impatient = 'SELECT snowflake_advance(0), snowflake_nextval() FROM generate_series(1, 300)';
-ok($server->start_load("SET lock_timeout = 1;\n$impatient", qw(-c 32 -j 2 -t 2))->finish,
+Snowid::Server::loads_succeed(
+    [ $server->start_load("SET lock_timeout = 1;\n$impatient", qw(-c 32 -j 2 -t 2)) ],
     "lock_timeout does not end a wait for the horizon's lock");
 is($owner->run('SET lock_timeout = 7', $impatient)->value('SHOW lock_timeout'),
     '7ms', 'and stays as it was');

@@ -31,9 +31,13 @@ my $session = $server->session->run(<<'SQL');
 CREATE TABLE calls (n serial, client integer, backend integer DEFAULT pg_backend_pid(),
                     id bigint PRIMARY KEY DEFAULT snowflake_nextval(), ulid ulid UNIQUE DEFAULT ulid_generate())
 SQL
-ok(
-    $server->start_load('INSERT INTO calls (client) VALUES (:client_id)',
-        qw(-c 12 -t 300 -p), $pool_port)->finish,
+Snowid::Server::loads_succeed(
+    [
+        $server->start_load(
+            'INSERT INTO calls (client) VALUES (:client_id)',
+            qw(-c 12 -t 300 -p), $pool_port
+        )
+    ],
     '12 clients share 3 backends'
 );
 is($session->value(<<'SQL'), '3600 1 1', 'each client sees its IDs rise as it changes backend');

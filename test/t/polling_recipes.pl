@@ -41,7 +41,7 @@ SQL
     my $consumers =
       $server->start_load($consume, qw(-c 2 -t 200 -R 400), { database => $database });
     $read->() while $session->value('SELECT count(*) <= 800 FROM outbox') && $position <= 800;
-    ok($writers->finish && $consumers->finish, "$database: no client fails");
+    Snowid::Server::loads_succeed([ $writers, $consumers ], "$database: no client fails");
     $session->run(($consume) x 3);
     $server->wait_for_catchup($standby);
     $read->();

@@ -69,8 +69,8 @@ for (1 .. 6) {
     $server->step_clock(-0.02);
     $owner->run('SELECT pg_sleep(0.05)');
 }
-is(scalar(grep { $_->finish } @loads),
-    2, '12 clients insert and roll back, while the clock steps back');
+Snowid::Server::loads_succeed(\@loads,
+    '12 clients insert and roll back, while the clock steps back');
 is(
     $owner->value(
         <<'SQL'), '18900 18900 18900 1', 'no ID comes twice, and those of each backend rise');

@@ -37,9 +37,9 @@ is(
     "new $version, version 0.100.0, $version to 0.100.0, default 0.100.0",
     'it registers a version once, and a later one as an update'
 );
-ok(
-    $admin->value('SELECT DISTINCT script FROM calls WHERE script IS NOT NULL') eq "\n"
-      . slurp_file(Snowid::Release::shared_file('snowid--tle.sql')) . "\n",
+is_deeply(
+    [ split /^/, $admin->value('SELECT DISTINCT script FROM calls WHERE script IS NOT NULL') ],
+    [ split /^/, "\n" . slurp_file(Snowid::Release::shared_file('snowid--tle.sql')) . "\n" ],
     'each time with the script that is tested here'
 );
 

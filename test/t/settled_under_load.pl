@@ -178,7 +178,7 @@ sub run_mode {
             cmp_ok(scalar @got, '<', scalar @$stored, "$mode: a plain poller loses rows");
         }
         else {
-            ok("@got" eq "@$stored", "$mode: the $name poller gets each row once, in order")
+            is_deeply(\@got, $stored, "$mode: the $name poller gets each row once, in order")
               or diag $summary;
         }
     }

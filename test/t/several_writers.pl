@@ -29,7 +29,7 @@ sub load {
             qw(-c 2 -t 200)
         )
     } @writers;
-    return !grep { !$_->finish } @loads;
+    return \@loads;
 }
 
 sub ids_in {
@@ -93,10 +93,12 @@ like(
     qr/^2 configuration file, list entry for .*:$port$/,
     'the status shows the entry'
 );
-ok(load([ $first, 'sharded' ], [ $second, 'shard' ]), 'shards: every insert succeeds');
+Snowid::Server::loads_succeed(load([ $first, 'sharded' ], [ $second, 'shard' ]),
+    'shards: every insert succeeds');
 is_unique('shards', 40000, ids_in($first, 'sharded'));
 
-ok(load([ $first, 'both_ways' ], [ $second, 'both_ways' ]), 'replication: every insert succeeds');
+Snowid::Server::loads_succeed(load([ $first, 'both_ways' ], [ $second, 'both_ways' ]),
+    'replication: every insert succeeds');
 for my $server ($first, $second) {
     $server->session->wait_for('SELECT count(*) = 40000 FROM both_ways');
     is_unique('replication', 40000, ids_in($server, 'both_ways'));
@@ -119,7 +121,8 @@ like($clone->complaints, qr/^\(error.*is not listed/, 'clone: reported');
 list_workers($first, $second, $clone);
 is($clone->session->run('SELECT snowflake_generate()')->notices,
     q{}, 'once listed it has no warning');
-ok(load([ $first, 'forked' ], [ $clone, 'forked' ]), 'clone: every insert succeeds');
+Snowid::Server::loads_succeed(load([ $first, 'forked' ], [ $clone, 'forked' ]),
+    'clone: every insert succeeds');
 is_unique('clone', 40000, map { ids_in($_, 'forked') } $first, $clone);
 
 for ([ 'a=1, b=1', 'worker id twice' ], [ 'a=1, A:5432=2', 'server twice' ]) {

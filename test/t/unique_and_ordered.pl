@@ -30,7 +30,8 @@ SELECT count(*) FILTER (WHERE ended < lower_began) FROM
 SQL
 }
 
-ok($server->start_load($script, qw(-c 24 -j 2 -t 40))->finish, '24 clients make IDs');
+Snowid::Server::loads_succeed([ $server->start_load($script, qw(-c 24 -j 2 -t 40)) ],
+    '24 clients make IDs');
 for my $column (qw(snowflake js53 flake ulid v7 v6 typeid)) {
     is($session->value("SELECT count(DISTINCT $column) FROM calls"), 96_000, "unique: $column");
     is(disorder($column, q{}), 0, "ordered across backends: $column");
@@ -39,7 +40,8 @@ is($session->value('SELECT count(*) FROM calls WHERE snowflake_timestamp(snowfla
     0, 'truthful: no ID is ahead of the clock');
 
 $server->superuser->run('TRUNCATE calls', 'ALTER DATABASE app SET snowid.cache = 64');
-ok($server->start_load($script, qw(-c 24 -j 2 -t 40))->finish, '24 clients make IDs from runs');
+Snowid::Server::loads_succeed([ $server->start_load($script, qw(-c 24 -j 2 -t 40)) ],
+    '24 clients make IDs from runs');
 for my $column (qw(snowflake js53 flake)) {
     is($session->value("SELECT count(DISTINCT $column) FROM calls"),
         96_000, "unique with a cache: $column");

@@ -63,7 +63,7 @@ my $writers =
     qw(-c 4 -t 400));
 my $consumer = $publisher->start_load($consume, qw(-c 1 -t 300 -R 300));
 $source->run(('REPACK (CONCURRENTLY) outbox') x 10);
-ok($writers->finish && $consumer->finish, 'no client fails under REPACK');
+Snowid::Server::loads_succeed([ $writers, $consumer ], 'no client fails under REPACK');
 is($owner->run($consume)->value('SELECT count(*) FROM delivered'),
     1600, 'and a cursor misses no row');
 

@@ -21,6 +21,7 @@ our $EDITION = $ENV{EDITION} // 'extension';
 our $COARSE = q{'epoch=2025-01-01 tick=1s time=31 sequence=20 worker=10'};
 my $reloads = 0;    # of all servers, as a copy inherits its source's settings
 my $created = 0;
+my %log_of;         # each load
 
 # Saves most runs of initdb: the nth servers of all tests are copies of one cluster. Those of one
 # test still differ in their system identifiers.
@@ -216,7 +217,7 @@ sub start_load {
     my $file = $self->basedir . '/load' . ++$self->{loads} . '.sql';
     append_to_file($file, $script);
     local $ENV{PGAPPNAME} = 'pgbench';
-    return IPC::Run::start(
+    my $load = IPC::Run::start(
         [
             'pgbench', '-n', '-h', $self->host, '-p', $self->port,
             '-U', 'owner', '-f', $file, @options, $database
@@ -226,6 +227,17 @@ sub start_load {
         '>&',
         "$file.log"
     );
+    $log_of{$load} = "$file.log";
+    return $load;
+}
+
+# A test that each of these loads ends well. A failure shows what pgbench said.
+sub loads_succeed {
+    my ($loads, $name) = @_;
+    local $Test::Builder::Level = $Test::Builder::Level + 1;
+    my @failed = grep { !$_->finish } @$loads;
+    return is(join(q{}, map { 'failed: ' . slurp_file($log_of{$_}) } @failed) || 'no error',
+        'no error', $name);
 }
 
 sub set_worker_id {

@@ -9,14 +9,19 @@ use DBD::Pg qw(:async);
 use DBI;
 use Time::HiRes qw(sleep time);
 
-sub wait_until {
+sub comes_true {
     my ($condition) = @_;
     my $deadline = time + 120;
     until ($condition->()) {
-        confess 'timed out' if time > $deadline;
+        return 0 if time > $deadline;
         sleep 0.02;
     }
-    return;
+    return 1;
+}
+
+sub wait_until {
+    my ($condition) = @_;
+    return comes_true($condition) || confess 'timed out';
 }
 
 # Options: host, port, database, user, options.
@@ -69,7 +74,9 @@ sub steps_of {
 
 sub wait_for {
     my ($self, $query) = @_;
-    return wait_until(sub { $self->value($query) eq '1' });
+    my $got;
+    return comes_true(sub { ($got = $self->value($query)) eq '1' })
+      || croak "expected true in time, and got '$got', from: $query";
 }
 
 sub _outcome {
