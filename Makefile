@@ -35,7 +35,7 @@ REGRESS = $(basename $(notdir $(call from_source,sql/*.sql)))
 REGRESS_OPTS = --inputdir=$(SOURCE) --load-extension=snowid --encoding=UTF8
 TAP_TESTS = 1
 PROVE_TESTS = test/t/*.pl
-TAP_HELPERS = movable_clock.so check_history snowid-portable.sql snowid-tle.sql
+TAP_HELPERS = movable_clock.so forgetful_disk.so check_history snowid-portable.sql snowid-tle.sql
 EXTRA_CLEAN = build $(TAP_HELPERS)
 .DELETE_ON_ERROR:
 
@@ -74,7 +74,7 @@ installcheck: export TESTDIR = $(CURDIR)
 snowid-portable.sql snowid-tle.sql: snowid-%.sql:
 	$(SOURCE)/scripts/portable $* > $@
 # Not with the server's compiler, which may have the headers of an older C library.
-movable_clock.so: $(SOURCE)/test/lib/movable_clock.c
+movable_clock.so forgetful_disk.so: %.so: $(SOURCE)/test/lib/%.c
 	cc -O2 -D_GNU_SOURCE -Wall -Wextra $(COPT) -shared -fPIC -o $@ $< -ldl
 check_history: $(SOURCE)/test/lib/check_history.cpp
 	c++ -O2 -Wall -Wextra $(COPT) -std=c++20 -I$(SOURCE)/src -o $@ $<

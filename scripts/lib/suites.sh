@@ -90,7 +90,7 @@ pg_regress_program() { echo "$(dirname "$("$PG_CONFIG" --pgxs)")/../test/regress
 
 # The files that the portable edition must pass too.
 PORTABLE_REGRESSIONS=(00_catalog_facts 00_helpers adopt adopt_check adopt_random adopt_schema adopt_sequences cursors foreign_code namesakes partition_upkeep partitions retention widen widen_kinds)
-PORTABLE_TAP_TESTS=(test/t/{adopt_application,adopt_bodies,adopt_live,cursors_live,durable_after_death,five_servers,lastval_rights,partition_histories,partitions_default,partitions_live,pgbouncer,retype_dumps,retype_live,settled_under_load}.pl)
+PORTABLE_TAP_TESTS=(test/t/{adopt_application,adopt_bodies,adopt_live,cursors_live,durable_after_death,five_servers,lastval_rights,loss_of_power,partition_histories,partitions_default,partitions_live,pgbouncer,retype_dumps,retype_live,settled_under_load}.pl)
 
 # run_regression_tests [portable|ids_alone]. Needs a running server.
 run_regression_tests() {

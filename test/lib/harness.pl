@@ -35,7 +35,7 @@ for my $file (grep { ($results->parsers($_))[0]->has_problems } @files) {
     my ($words) = $log =~ /(not ok (?:.*\n){1,9})/;
     ($words) = $log =~ /((?:.*\n){1,6})(?:.*Looks like|.*Tests were run|### Stopping|\z)/
       if !$words;
-    print {$failures} "$file, $ENV{EDITION}:\n$words";
+    print {$failures} "$file:\n$words";
 }
 close $failures;
 exit !$results->all_passed;

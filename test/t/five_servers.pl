@@ -27,7 +27,7 @@ sub run_mode {
 }
 
 is(run_mode('partitions', 'cut_link'), 1, 'partitions: every request succeeds');
-cmp_ok(run_mode('chaos', qw(step_clock kill_writer fail_over cut_link)),
+cmp_ok(run_mode('chaos', qw(step_clock kill_writer cut_power fail_over cut_link)),
     '>', 0.5, 'chaos: most requests succeed');
 
 # The checker can fail. Stopped clocks make the two writers' collision certain.

@@ -10,7 +10,7 @@ use Snowid::History qw(check now_us record);
 use Test::More;
 use Time::HiRes qw(sleep);
 
-my ($seed, $least_ids, $least_faults) = ($ENV{SEED} // 1, $ENV{IDS} // 2e6, $ENV{FAULTS} // 3);
+my ($seed, $least_ids, $least_faults) = ($ENV{SEED} // 1, $ENV{IDS} // 2e6, $ENV{FAULTS} // 4);
 my ($clients, $batch, $pause) = (10, 10_000, 0.15);
 my $bytes_each = 32 + 8 * $batch;
 my $folder = PostgreSQL::Test::Utils::tempdir();
@@ -53,7 +53,7 @@ for my $client (0 .. $#histories) {
 END { unlink "$folder/running" }
 
 srand $seed;
-my @faults = qw(kill_writer fail_over step_clock);
+my @faults = qw(kill_writer cut_power fail_over step_clock);
 my ($started, $turn, %struck) = (time, 0);
 while ($turn < $least_faults || ids_so_far() < $least_ids) {
     my $fault = $faults[ $turn++ % @faults ];

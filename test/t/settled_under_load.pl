@@ -198,6 +198,7 @@ sub run_mode {
 sub crash { $fleet->writer(0)->crash; return $fleet->writer(0)->start }
 srand $seed;
 run_mode('true clock', [ sort keys %POLLERS ], \&kill_backend, \&crash);
-run_mode('chaos', [ sort keys %POLLERS ], \&kill_backend, qw(step_clock kill_writer fail_over));
+run_mode('chaos', [ sort keys %POLLERS ],
+    \&kill_backend, qw(step_clock kill_writer cut_power fail_over));
 
 done_testing;

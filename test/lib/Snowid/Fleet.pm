@@ -20,7 +20,8 @@ sub new {
         my $server = $self->{writers}[$writer] = Snowid::Server->create(
             "writer$writer",
             allows_streaming => 'logical',
-            clock => 1
+            clock => 1,
+            disk => 1
         );
         $server->set_worker_id(++$self->{last_worker_id});
         $server->session->run(@statements);
@@ -71,18 +72,23 @@ sub step_clock {
 
 # Runs ahead for a moment first, so that the clock is surely behind afterwards.
 sub _crash {
-    my ($server) = @_;
+    my ($server, $death) = @_;
     $server->set_clock(4);
     sleep 0.1 + rand 0.3;
-    return $server->crash;
+    return $server->$death;
 }
 
 sub kill_writer {
-    my ($self, $writer) = @_;
+    my ($self, $writer, $death) = @_;
     my $server = $self->writer($writer);
-    _crash($server);
+    _crash($server, $death // 'crash');
     $server->set_clock(-4);
     return $server->start;
+}
+
+sub cut_power {
+    my ($self, $writer) = @_;
+    return $self->kill_writer($writer, 'lose_power');
 }
 
 # Leaves the clients' door closed. The standby is synchronous, so it has every acknowledged row.
@@ -96,7 +102,7 @@ sub replace_by_standby {
     $old->superuser->wait_for(
         q{SELECT count(*) = 1 FROM pg_stat_replication WHERE sync_state = 'sync'});
     $old->session->run('INSERT INTO ids DEFAULT VALUES');   # returns once the standby has caught up
-    _crash($old);
+    _crash($old, 'crash');
     $old->clean_node;
     $self->close_door('clients', $writer);
     $new->promote;

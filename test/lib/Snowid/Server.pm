@@ -11,6 +11,7 @@ use parent 'PostgreSQL::Test::Cluster';
 
 use Fcntl qw(LOCK_EX);
 use IPC::Run;
+use List::Util qw(pairs);
 use POSIX ();
 use PostgreSQL::Test::Utils;
 use Snowid::Session;
@@ -46,7 +47,7 @@ sub init {
         extra => [qw(--username=postgres --encoding=UTF8 --locale=C --data-checksums)]);
 }
 
-# Options: conf (lines), clock (movable), and whatever init() takes.
+# Options: conf (lines), clock (movable), disk (can lose power), and whatever init() takes.
 sub create {
     my ($class, $name, %options) = @_;
     my $self = bless $class->new($name, install_path => $options{install_path}), $class;
@@ -63,6 +64,7 @@ sub create {
         $options{conf} // q{}
     );
     $self->set_clock(0) if $options{clock};
+    $self->_add_disk if $options{disk};
     $self->start;
     return $self if $options{empty};
 
@@ -84,6 +86,7 @@ sub copy_of_backup {
     $copy->init_from_backup($self, $backup, %options);
     $copy->append_conf('postgresql.conf', $options{conf} // q{});
     $copy->set_clock($options{clock}) if defined $options{clock};
+    $copy->_add_disk if $self->{disk};
     $copy->start;
     return $copy;
 }
@@ -158,13 +161,18 @@ sub freeze_clock {
     return $self->_write_clock(0, $instant);
 }
 
+sub _add_disk {
+    my ($self) = @_;
+    mkdir($self->{disk} = $self->basedir . '/disk');
+    return $self->append_conf('postgresql.conf', 'fsync = on');
+}
+
 sub start {
     my ($self, @options) = @_;
-    my %clock = (
-        LD_PRELOAD => "$ENV{TESTDIR}/movable_clock.so",
-        SNOWID_CLOCK_FILE => $self->{clock_file}
-    );
-    local %ENV = (%ENV, $self->{clock_file} ? %clock : ());
+    my @libraries =
+      (('movable_clock') x !!$self->{clock_file}, ('forgetful_disk') x !!$self->{disk});
+    local $ENV{LD_PRELOAD} = join q{ }, map { "$ENV{TESTDIR}/$_.so" } @libraries;
+    local @ENV{qw(SNOWID_CLOCK_FILE SNOWID_DISK)} = map { $_ // q{} } @$self{qw(clock_file disk)};
     return $self->SUPER::start(@options);
 }
 
@@ -174,9 +182,9 @@ sub restart {
     return $self->start;
 }
 
-# kill -9 of the postmaster. Returns once its children have noticed and gone.
+# kill -9 of the postmaster. Returns once its children have noticed and gone, or been killed too.
 sub crash {
-    my ($self) = @_;
+    my ($self, %options) = @_;
     my ($postmaster) = slurp_file($self->data_dir . '/postmaster.pid') =~ /(\d+)/;
     kill 'STOP', $postmaster;    # so that it starts no child that we do not see
     my $children_of = sub {
@@ -186,6 +194,7 @@ sub crash {
         } glob '/proc/[0-9]*/stat';
     };
     my @family = ($postmaster, $children_of->());
+    kill 'KILL', @family[ 1 .. $#family ] if $options{at_once};
     $self->kill9;
     for my $pid (@family) {
         Snowid::Session::wait_until(
@@ -196,6 +205,24 @@ sub crash {
     }
     unlink $self->data_dir . '/postmaster.pid', $self->host . '/.s.PGSQL.' . $self->port . '.lock';
     return;
+}
+
+# A crash, after which each file has only what was flushed. See forgetful_disk.c.
+sub lose_power {
+    my ($self) = @_;
+    $self->crash(at_once => 1);
+    for my $undo (glob "$self->{disk}/*.undo") {
+        my @records = unpack '(Q Q/a)*', slurp_file($undo);
+        open my $file, '+<', $undo =~ s/\.undo$//r or die "cannot open the file of $undo: $!";
+        for my $record (reverse pairs @records) {
+            my ($offset, $bytes) = @$record;
+            next if $offset >= -s $file;    # it has been truncated since
+            sysseek $file, $offset, 0;
+            syswrite $file, $bytes or die "cannot undo a write: $!";
+        }
+        close $file;
+    }
+    return unlink glob "$self->{disk}/*";
 }
 
 # Changes a setting in the file, and returns once new sessions have it.
