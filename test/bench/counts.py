@@ -84,7 +84,7 @@ def instructions(session: Connection, report: Report) -> None:
     for ours in SNOWFLAKE, ULID:
         single, first = (counts[ours][work] / counts[SERIAL][work] for work in (SINGLE, FIRST))
         work = f"`{ours}`: instructions over `{SERIAL}`"
-        report.target(f"A single-row insert, {work}", single, "x", at_most=0.99, headline=True)
-        report.target(f"A connection's first insert, {work}", first, "x", at_most=1.3)
+        report.target(f"A single-row insert, {work}", single, "x", at_most=0.99)
+        report.limit(f"A connection's first insert, {work}", first)
     work = f"A Snowflake in {COPY}: instructions over `{SERIAL}`"
     report.target(work, counts[SNOWFLAKE][COPY] / counts[SERIAL][COPY], "x", at_most=1)

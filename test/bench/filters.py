@@ -89,7 +89,6 @@ def time_queries(session, report):
             ratio(times, "rewrite off, µs", "rewritten, µs"),
             "x",
             at_least=100,
-            headline=form == "a range",
         )
         report.target(
             f"Time query, {form}: time over that by hand",

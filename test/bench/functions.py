@@ -6,9 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from measure import connect, in_turn, ratio, time_in_turn
 
-MASTODON = "snowflake_nextval('mastodon')"
+MASTODON = "snowflake_generate('mastodon')"
 ROUNDS = 15
-FLOORS = {"clock_only()": "bigint", "clock_in_uuid()": "uuid", "clock_and_random()": "uuid"}
 
 
 def calls(call, count=1_000_000):
@@ -21,30 +20,24 @@ def core_uuids(session):
 
 def generate(session, report):
     session.execute("CREATE SEQUENCE s")
-    for floor, result in FLOORS.items():
-        session.execute(
-            f"CREATE FUNCTION {floor} RETURNS {result} STRICT"
-            f" LANGUAGE c AS '{os.environ['CLOCK_ONLY']}'"
-        )
+    library = os.environ["CLOCK_ONLY"]
+    session.execute(f"CREATE FUNCTION clock_only() RETURNS bigint STRICT LANGUAGE c AS '{library}'")
     # Those that are compared run side by side, since a machine's speed can change within a round.
-    order = ["snowflake_nextval()", MASTODON, "nextval('s')", "ksuid_generate()"]
-    order += ["clock_in_uuid()", "ulid_generate()", "clock_only()", "uuidv7_generate()"]
-    order += ["clock_and_random()", *core_uuids(session)]
+    order = ["snowflake_generate()", MASTODON, "nextval('s')", "ksuid_generate()"]
+    order += ["ulid_generate()", "clock_only()", "uuidv7_generate()", *core_uuids(session)]
     ms = time_in_turn("Generate", ROUNDS, session, {call: calls(call) for call in order})
     report.figures("Generating a million IDs", {"ms": ms})
 
-    share = 100 * 1_000_000 / 4096 / ms["snowflake_nextval()"].median
+    share = 100 * 1_000_000 / 4096 / ms["snowflake_generate()"].median
     report.target("Default layout, share of 4096 IDs per ms", share, "%", at_least=99)
     speed = ratio(ms, "nextval('s')", MASTODON)
     report.target("`mastodon` layout, speed over `nextval`", speed, "x", at_least=3)
     fastest = min(core_uuids(session), key=lambda call: ms[call].median)
     for call in ["ulid_generate()", "uuidv7_generate()"]:
         work, speed = f"`{call}`, speed over `{fastest}`", ratio(ms, fastest, call)
-        report.target(work, speed, "x", at_least=10, headline=call == "ulid_generate()")
+        report.target(work, speed, "x", at_least=10)
         limit = ratio(ms, call, "clock_only()")
         report.target(f"`{call}`, time over reading the clock", limit, "x", at_most=1.25)
-    for floor in "clock_in_uuid()", "clock_and_random()":
-        report.limit(f"`{floor}`, time over reading the clock", ratio(ms, floor, "clock_only()"))
 
 
 def cache(session, report):

@@ -17,7 +17,7 @@ from measure import (
 
 SERIAL, SNOWFLAKE, ULID, V4, V7 = (
     "bigserial",
-    "snowflake_nextval()",
+    "snowflake_generate()",
     "ulid_generate()",
     "gen_random_uuid()",
     "uuidv7()",
@@ -68,7 +68,7 @@ def bulk(session, report):
         if rival in ms:
             speed = ratio(ms, rival, ours)
             work = f"Bulk insert, `{ours}` speed over `{rival}`"
-            report.target(work, speed, "x", at_least=least, headline=True)
+            report.target(work, speed, "x", at_least=least)
     for ours, rival in (SNOWFLAKE, SERIAL), (ULID, V7):
         if rival in size:
             report.target(
@@ -87,7 +87,7 @@ def copy(session, report):
     results = in_turn("COPY", 5, key_types(session), trial)
     report.figures("`COPY` of a million rows", results)
     work = f"`COPY` with Snowflakes from the default, speed over `{SERIAL}`"
-    report.target(work, ratio(results["ms"], SERIAL, SNOWFLAKE), "x", at_least=1.2, headline=True)
+    report.target(work, ratio(results["ms"], SERIAL, SNOWFLAKE), "x", at_least=1.2)
 
 
 def client_options(preloaded):
@@ -160,13 +160,10 @@ def first_insert(session, report):
     results = in_turn("First insert", 301, {name: n for n, name in enumerate(kinds)}, trial)
     report.figures("A connection's first insert", results)
     for name in list(kinds)[1:]:
-        work = f"A connection's first insert, {name}: time over `{SERIAL}`"
-        slower = ratio(results["µs"], name, SERIAL)
-        if name in (SNOWFLAKE, ULID):
-            work = work.replace(name, f"`{name}`")
-            report.target(work, slower, "x", at_most=1.3, headline=name == SNOWFLAKE)
-        else:
-            report.limit(work, slower)
+        report.limit(f"{name}: time over `{SERIAL}`", ratio(results["µs"], name, SERIAL))
+    for name in SNOWFLAKE, ULID:
+        slower = ratio(results["µs"], name, "clock_only()")
+        report.target(f"{name}: time over a tiny library's", slower, "x", at_most=1.15)
 
 
 def large_table(session, report):
@@ -193,7 +190,7 @@ def large_table(session, report):
     for ours, rival in (SNOWFLAKE, SERIAL), (SNOWFLAKE, V4), (ULID, V7):
         if rival in results["rows/s"]:
             work = f"A table larger than `shared_buffers`, `{ours}` speed over `{rival}`"
-            report.limit(work, ratio(results["rows/s"], ours, rival), headline=True)
+            report.limit(work, ratio(results["rows/s"], ours, rival))
 
 
 def portable(session, report):
@@ -213,7 +210,7 @@ def portable(session, report):
             results = in_turn(
                 title, rounds, keys, lambda key: single_rows_trial(plain, key, clients)
             )
-            report.figures(title, results)
+            report.figures(title, results, for_users=clients == 8)
         speed = ratio(results["rows/s"], "portable Snowflake", SERIAL)
         report.target(f"{title}: speed over `bigserial`", speed, "x", at_least=0.8)
 

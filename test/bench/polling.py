@@ -28,7 +28,7 @@ class Cure:
     database: str = "postgres"
 
 
-SNOWFLAKES = "id bigint PRIMARY KEY DEFAULT snowflake_nextval()"
+SNOWFLAKES = "id bigint PRIMARY KEY DEFAULT snowflake_generate()"
 ADD_CURSOR = "CALL snowid_add_cursor('events', 'bench')"
 POLL = "SELECT id FROM snowid_poll(NULL::events, 'bench', wait => '{}')"
 ALONE, OURS = "no poller", "`snowflake_settled()`"
@@ -206,7 +206,7 @@ def call_cost(session: Connection, report: Report) -> None:
         loop = f"DECLARE n bigint; BEGIN FOR i IN 1..{calls} LOOP n := {call}; END LOOP; END"
         return {"µs": 1000 * milliseconds(session, f"DO $$ {loop} $$") / calls}
 
-    session.execute("CREATE TABLE held (id bigint DEFAULT snowflake_nextval())")
+    session.execute("CREATE TABLE held (id bigint DEFAULT snowflake_generate())")
     with contextlib.ExitStack() as stack:
         for _ in range(100):
             writer = stack.enter_context(connect(host=session.info.host))
@@ -214,9 +214,11 @@ def call_cost(session: Connection, report: Report) -> None:
             writer.execute("BEGIN; INSERT INTO held DEFAULT VALUES")
         rivals = {call: call for call in ("snowflake_settled()", "pg_backend_pid()")}
         results = in_turn("A call", 15, rivals, trial)
-    report.figures("A call and its snapshot, with 100 writers in transactions", results)
+    report.figures(
+        "A call and its snapshot, with 100 writers in transactions", results, for_users=False
+    )
     cost = results["µs"]["snowflake_settled()"].median
-    report.target(f"A call of {OURS} with 100 connections", cost, " µs", at_most=20, headline=True)
+    report.target(f"A call of {OURS} with 100 connections", cost, " µs", at_most=20)
 
 
 def polling(session: Connection, report: Report) -> None:

@@ -26,11 +26,11 @@ def number_format(samples: Samples) -> str:
 
 
 class Report:
-    def __init__(self, part: str, setting: str) -> None:
-        self.part, self.setting = part, setting
-        self.headlines: list[list[str]] = []
+    def __init__(self, part: str) -> None:
+        self.part = part
         self.findings: list[list[str]] = []
         self.tables: list[str] = []
+        self.for_users: list[str] = []
         self.drawing = ""
 
     def target(
@@ -40,26 +40,26 @@ class Report:
         unit: str,
         at_least: float | None = None,
         at_most: float | None = None,
-        headline: bool = False,
     ) -> None:
-        """A headline stands at the top of the page, and not with the rest of its part."""
         met = round(value, 2) >= at_least if at_least else round(value, 2) <= at_most
         wanted = f"at least {at_least:g}" if at_least else f"at most {at_most:g}"
-        row = [work, with_spread(value, unit), wanted + unit, "yes" if met else "**no**"]
-        (self.headlines if headline else self.findings).append(row)
+        self.findings.append(
+            [work, with_spread(value, unit), wanted + unit, "yes" if met else "NO"]
+        )
 
-    def limit(self, work: str, value: float, headline: bool = False) -> None:
+    def limit(self, work: str, value: float) -> None:
         """A ratio with no target, such as one that shows how far a target can be reached."""
-        row = [work, with_spread(value, "x"), "", ""]
-        (self.headlines if headline else self.findings).append(row)
+        self.findings.append([work, with_spread(value, "x"), "", ""])
 
-    def figures(self, title: str, results: Results) -> None:
+    def figures(self, title: str, results: Results, for_users: bool = True) -> None:
         names = next(iter(results.values()))
         rows = [
             [name, *(format(each[name], number_format(each[name])) for each in results.values())]
             for name in names
         ]
         self.tables.append(table([title, *results], rows))
+        if for_users:
+            self.for_users.append(self.tables[-1])
 
     def plot(self, title: str, results: Results, ours: Container[str]) -> None:
         """A row of the chart, which has room for three figures of five rivals."""
@@ -81,10 +81,6 @@ class Report:
                 )
         self.drawing = "".join(shape + "\n" for shape in shapes)
 
-    def headline_rows(self) -> list[str]:
-        """Each links to its part, which also tells the next run whose row it is."""
-        return [table_row([*row, f"[`{self.part}`](#{self.part})"]) for row in self.headlines]
-
     def markdown(self) -> str:
         findings = [table(["Work", "Result", "Target", "Met"], self.findings)]
-        return "\n".join([*self.tables, *findings[: len(self.findings)], self.setting + "\n"])
+        return "\n".join([*self.tables, *findings[: len(self.findings)]])

@@ -105,7 +105,6 @@ def widening(session, report):
         large["longest stall, ms"] / 1000,
         " s",
         at_most=0.5,
-        headline=True,
     )
     for title, figure, base, most in (
         ("time over `ALTER COLUMN TYPE`", "seconds", blocking, 2),

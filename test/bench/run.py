@@ -1,4 +1,4 @@
-"""Runs the benchmark's parts, or those named. Each rewrites its own figures in the docs."""
+"""Runs the benchmark's parts, or those named. Each prints its figures and targets."""
 import os
 import re
 import sys
@@ -63,13 +63,13 @@ def run(part):
     host = os.environ[SERVERS.get(part, "PGHOST")]
     with connect(host=host) as installer:
         installer.execute("CREATE EXTENSION IF NOT EXISTS snowid")
-        report = Report(part.__name__, describe_setting(installer))
+        report, setting = Report(part.__name__), describe_setting(installer)
     with connect(host=host) as session:
         part(session, report)
-    print(f"\n{report.markdown()}\n{''.join(report.headline_rows())}", end="")
+    print(f"\n{report.markdown()}\n{setting}")
     print(f"{report.part} took {time.monotonic() - start:.0f} s\n", flush=True)
     if not os.environ.get("ROUNDS"):
-        publish(report)
+        publish(report, setting)
 
 
 def main(names):

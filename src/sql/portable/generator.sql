@@ -118,7 +118,8 @@ BEGIN
   IF @home@._snowid_worker_id_in(bits) >> bits.worker_bits <> 0 THEN
     RAISE invalid_parameter_value USING
       MESSAGE = format('worker id %s does not fit the layout', @home@._snowid_worker_id());
-  ELSIF current_setting('snowid.worker_id', true) NOT IN ('', @home@._snowid_worker_id()::text) THEN
+  ELSIF current_setting('snowid.worker_id', true) -- a session with the library loaded shows 0
+        NOT IN ('', '0', @home@._snowid_worker_id()::text) THEN
     RAISE invalid_parameter_value USING
       MESSAGE = 'the portable edition takes no worker id from snowid.worker_id',
       HINT = 'Reset it, and have the database''s owner call snowid_set_worker_id().';

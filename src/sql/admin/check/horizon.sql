@@ -50,17 +50,20 @@ BEGIN ATOMIC
    WHERE error IS NOT NULL
   UNION ALL
   SELECT CASE
-           WHEN created_at > clock_timestamp() + @home@._snowid_max_drift() THEN 'error'
+           WHEN is_far THEN 'error'
            -- The newest rows of other writers are usually above the horizon.
            WHEN @home@._snowid_sharing_of(rel) IS NOT NULL OR @home@._snowid_has_citus() THEN 'info'
            ELSE 'warning'
          END,
          label,
          format('It holds an ID of %s, above the horizon, so new IDs may come before it or repeat '
-                'it.', created_at),
+                'it.', created_at)
+         || CASE WHEN is_far THEN ' Advancing to it stops Snowflakes until the clock is near.'
+                 ELSE '' END,
          format('SELECT %s.snowflake_advance(%s::bigint, %L::%1$s.snowflake_layout);',
                 @home@._snowid_home(), id, layout)
-    FROM highest, status, @home@.snowflake_decode(id, layout)
+    FROM highest, status, @home@.snowflake_decode(id, layout),
+         LATERAL (SELECT created_at > clock_timestamp() + @home@._snowid_max_drift()) AS _ (is_far)
    WHERE created_at >= coalesce(horizon, '-infinity')
      -- Old serial values decode to the first minutes of a layout.
      AND created_at > @home@._snowid_epoch_of(layout) + interval '1 day';
