@@ -7,7 +7,8 @@ use Snowid::Server;
 use Test::More;
 
 my $is_extension = $Snowid::Server::EDITION eq 'extension';
-my $server = Snowid::Server->create('main', conf => 'max_prepared_transactions = 2');
+my $server =
+  Snowid::Server->create('main', conf => "max_prepared_transactions = 2\nautovacuum = off");
 my ($owner, $writer, $importer) = map { $server->session } 1 .. 3;
 
 sub poll {
@@ -77,7 +78,20 @@ is($owner->run(q{SET lock_timeout = '20s'})->error('BEGIN; LOCK counted; COMMIT'
 $owner->run('INSERT INTO counted (n) VALUES (7)');
 is($writer->finish . $owner->value('TABLE awaited'), 'no error7', 'and returns with the next row');
 
-is_waiting($writer->begin(sprintf $take, 'cancelled'), 'PgSleep');
+# Each wait is a transaction that writes nothing, so vacuum gets on once the next has begun.
+my $idle = q{SELECT count(*) FROM snowid_poll(NULL::counted, 'c', wait => '%s')};
+is(
+    $writer->run('BEGIN', sprintf $idle, '10 ms')->value('SELECT pg_current_xact_id_if_assigned()'),
+    'NULL',
+    'an idle consumer takes no transaction id'
+);
+$owner->run('DELETE FROM counted WHERE n = 7');
+is_waiting($writer->run('COMMIT')->begin(sprintf $idle, '1 min'), 'PgSleep');
+like(
+    $owner->run('VACUUM VERBOSE counted')->notices,
+    qr/\b0 (are dead but not yet|dead row versions cannot be)/,
+    'and holds vacuum back for one wait only'
+);
 $owner->run('SELECT pg_cancel_backend(' . $writer->pid . ')');
 like($writer->finish, qr/^57014/, 'it can be cancelled');
 
