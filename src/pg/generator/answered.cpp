@@ -13,20 +13,24 @@ constexpr uint64_t kNeverPolled = 1;  // 0 means that the sequence is yet to be 
 
 }  // namespace
 
-uint64_t highest_answer(Oid function, size_t guard) {
+uint64_t highest_answer(Oid function, RandomFormat format) {
   if (IsInParallelMode() || RecoveryInProgress()) return 0;
-  Word& highest = ledger_answer(guard);
+  Word& highest = ledger_answer(guard_number(format));
   if (unlikely(highest.load() == 0)) {
     const uint64_t stored_ms = read_sequence(open_sequence(kSequence, function));
     raise_word(highest, std::max(stored_ms << 16, kNeverPolled));
   }
   const uint64_t ticket = highest.load();
-  return ticket == kNeverPolled ? 0 : ticket;
+  // A cursor's answer is for one table, and can be above the ledger's.
+  return ticket == kNeverPolled ? 0 : std::max(ticket, random_ceiling(format).load());
 }
 
 // The answer leaves the server before the transaction ends, so it cannot wait for the commit's
 // flush. A poller's transaction may be read-only: this is no change to its data.
-void store_answer(Oid function, int64_t time_ms) {
+void store_ceiling(Oid function, RandomFormat format, uint64_t ticket) {
+  raise_word(ledger_answer(guard_number(format)), kNeverPolled + 1);
+  raise_word(random_ceiling(format), ticket);
+  const auto time_ms = static_cast<int64_t>(ticket >> 16);
   const Oid sequence = open_sequence(kSequence, function);
   if (!OidIsValid(sequence) || IsInParallelMode()) return;
   LockRelationOid(sequence, ShareUpdateExclusiveLock);
@@ -41,8 +45,10 @@ void store_answer(Oid function, int64_t time_ms) {
 
 void forget_answers(Oid function) {
   write_sequence(open_sequence(kSequence, function), 0);
-  for (size_t guard = kShapeGuards; guard < kGuards; ++guard)
-    ledger_answer(guard).store(kNeverPolled);
+  for (const RandomFormat format : {RandomFormat::ulid, RandomFormat::uuidv7}) {
+    ledger_answer(guard_number(format)).store(kNeverPolled);
+    random_ceiling(format).store(0);
+  }
 }
 
 }  // namespace snowid

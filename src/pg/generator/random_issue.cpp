@@ -1,6 +1,5 @@
 #include "pg/generator/random_issue.h"
 
-#include "pg/generator/answered.h"
 #include "pg/generator/settings.h"
 
 namespace snowid {
@@ -19,12 +18,8 @@ uint64_t issue_random_ticket(RandomGuard& guard, RandomReading seen) {
   return step.ticket;
 }
 
-// A later answer may reach up to the transaction's own first ticket, so that is a floor too.
 uint64_t issue_above_answers(Oid function, RandomFormat format, uint64_t ticket) {
-  uint64_t& own_first = first_random_tickets[static_cast<size_t>(format)];
-  const uint64_t answered = highest_answer(function, guard_number(format));
-  if (answered == 0) own_first = 0;
-  const uint64_t floor = std::max(answered, own_first);
+  const uint64_t floor = highest_answer(function, format);
   while (ticket < floor) {
     const int64_t behind_ms = static_cast<int64_t>(floor >> 16) - clock_ms();
     if (behind_ms > std::max<int64_t>(settings.max_drift_ms, kAnswerLeadMs)) {
@@ -41,15 +36,22 @@ uint64_t issue_above_answers(Oid function, RandomFormat format, uint64_t ticket)
   return ticket;
 }
 
+// Invariant: the hold has a ticket before that is compared with the answers. So either a reader
+// meets the hold, or we meet that reader's ceiling.
+uint64_t hold_low_ticket(Oid function, RandomFormat format, uint64_t ticket) {
+  Word& held = find_hold().hold.first_ticket[guard_number(format)];
+  if (ticket < held.load()) held.store(ticket);
+  return first_random_tickets[static_cast<size_t>(format)] =
+             issue_above_answers(function, format, ticket);
+}
+
 uint64_t issue_first_random_ticket(FunctionCallInfo fcinfo, RandomFormat format) {
   RandomGuard& guard = random_guard(format);
-  uint64_t& own_first = first_random_tickets[static_cast<size_t>(format)];
-  own_first = 0;
-  own_first = take_first_ticket(fcinfo, guard_number(format), guard.last_ticket, [&] {
-    return issue_above_answers(fcinfo->flinfo->fn_oid, format, issue_random_ticket(guard));
-  });
+  const uint64_t held = take_first_ticket(fcinfo, guard_number(format), guard.last_ticket,
+                                          [&] { return issue_random_ticket(guard); });
+  const uint64_t ticket = issue_above_answers(fcinfo->flinfo->fn_oid, format, held);
   holder.count(guard_number(format));
-  return own_first;
+  return first_random_tickets[static_cast<size_t>(format)] = ticket;
 }
 
 }  // namespace snowid

@@ -1,24 +1,22 @@
 // Issues ULIDs and UUIDs, which a ticket orders and random bits keep unique.
 #pragma once
 
-#include "pg/generator/shared.h"
+#include "pg/generator/answered.h"
 #include "pg/polling/holding.h"
 #include "pg/support/datums.h"
 #include "pg/support/entropy.h"
 
 namespace snowid {
 
-// Only for the formats that can be settled, which UUIDv6 cannot.
-constexpr size_t guard_number(RandomFormat format) {
-  return kShapeGuards + static_cast<size_t>(format);
-}
-
 uint64_t issue_random_ticket(RandomGuard& guard, RandomReading seen);
 uint64_t issue_first_random_ticket(FunctionCallInfo fcinfo, RandomFormat format);
 
 // Once a database has been polled for a format, its tickets do not follow the clock back.
 uint64_t issue_above_answers(Oid function, RandomFormat format, uint64_t ticket);
-extern std::array<uint64_t, 3> first_random_tickets;  // of this transaction
+
+// For a ticket that is below one of this transaction's, or below a reader's.
+uint64_t hold_low_ticket(Oid function, RandomFormat format, uint64_t ticket);
+extern std::array<uint64_t, 3> first_random_tickets;  // at or above this transaction's holds
 
 [[gnu::always_inline]] inline uint64_t issue_random_ticket(RandomGuard& guard) {
   const RandomReading seen = read_guard(guard, [] { return clock_ms(); });
@@ -36,8 +34,9 @@ template <class Format>
   note_call(fcinfo);
   uint64_t ticket = unlikely(is_first) ? issue_first_random_ticket(fcinfo, format)
                                        : issue_random_ticket(random_guard(format));
-  if (unlikely(ticket < first_random_tickets[static_cast<size_t>(format)]))
-    ticket = issue_above_answers(fcinfo->flinfo->fn_oid, format, ticket);
+  if (unlikely(ticket < std::max(first_random_tickets[static_cast<size_t>(format)],
+                                 random_ceiling(format).load())))
+    ticket = hold_low_ticket(fcinfo->flinfo->fn_oid, format, ticket);
   return PointerGetDatum(new (id) typename Format::Id(Format::from_ticket(ticket, random)));
 }
 

@@ -16,7 +16,9 @@ struct Shared {
   std::atomic<uint64_t> overflow_waits{};
   std::atomic<uint64_t> clock_waits{};
   std::atomic<uint64_t> refusals{};
-  std::array<RandomGuard, 8> random_guards;  // by RandomFormat, with room for more
+  std::array<RandomGuard, 6> random_guards;  // by RandomFormat, with room for more
+  // By RandomFormat, the highest ticket that a reader has taken. No answer is above it.
+  std::array<std::atomic<uint64_t>, 4> random_ceilings{};
   slock_t horizons_lock;
   HorizonMemory horizons;
 };
@@ -33,6 +35,10 @@ inline Shared& shared() {
 
 inline RandomGuard& random_guard(RandomFormat format) {
   return shared().random_guards[static_cast<size_t>(format)];
+}
+
+inline std::atomic<uint64_t>& random_ceiling(RandomFormat format) {
+  return shared().random_ceilings[static_cast<size_t>(format)];
 }
 
 }  // namespace snowid

@@ -172,11 +172,11 @@ int64_t settled_snowflake(Scope scope, Oid function, const Layout& layout) {
 // These formats have no horizon, so the ceiling is a ticket that the reader takes for itself.
 template <class Format>
 Datum settled_random_id(Scope scope, Oid function, RandomFormat format) {
-  highest_answer(function, guard_number(format));  // before the ledger reads it
+  highest_answer(function, format);  // before the ledger reads it
   const auto take_ticket = [&] {
     const uint64_t ticket =
         issue_above_answers(function, format, issue_random_ticket(random_guard(format)));
-    store_answer(function, static_cast<int64_t>(ticket >> 16));
+    store_ceiling(function, format, ticket);
     return Answer{ticket, 0};
   };
   const uint64_t ticket = settle(scope, guard_number(format), take_ticket).first_unsettled - 1;
