@@ -51,7 +51,7 @@ SELECT count(result_of(hint)) AS mended FROM snowid_check();
 TABLE found;
 SELECT pg_sleep_until(:'soon'::timestamptz + interval '10 ms');
 INSERT INTO healthy (id) VALUES (snowflake_min(now() + interval '1 year'));
-SELECT severity, object FROM found;
+TABLE found;
 
 CREATE ROLE regress_snowid_monitor;
 SET LOCAL ROLE regress_snowid_monitor;

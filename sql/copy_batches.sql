@@ -44,6 +44,19 @@ COPY loaded (n) FROM STDIN;
 ALTER TABLE altered ADD ulid ulid DEFAULT ulid_generate();
 SELECT count(DISTINCT id), count(DISTINCT wrapped), count(DISTINCT ulid) FROM altered;
 
+-- And for a prepared statement, in each of its runs.
+TRUNCATE loaded;
+SET plan_cache_mode = force_generic_plan;
+PREPARE fill AS INSERT INTO loaded (n) SELECT generate_series(1, 3);
+DROP TRIGGER add_column ON loaded;
+CREATE TABLE copied (n integer);
+CREATE FUNCTION fill() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN EXECUTE ''EXECUTE fill''; RETURN NULL; END';
+CREATE TRIGGER fill AFTER INSERT ON copied EXECUTE FUNCTION fill();
+COPY copied FROM STDIN;
+\.
+EXECUTE fill;
+SELECT ids, typed, ulids, uuids FROM summary;
+
 -- Batching gives no role a generator that was taken from it.
 BEGIN;
 CREATE ROLE regress_loader;

@@ -73,8 +73,8 @@ RESET snowid.rewrite_time_filters;
 -- Under row security, in the policy itself, and for a role that may call the decoder alone.
 CREATE ROLE regress_snowid_reader;
 BEGIN;
-GRANT SELECT ON events TO regress_snowid_reader;
 ALTER TABLE events ENABLE ROW LEVEL SECURITY;
+GRANT SELECT ON events TO regress_snowid_reader;
 CREATE POLICY recent_even ON events USING (n % 2 = 0 AND ksuid_timestamp(ksuid) > '2025-06-04 11:00');
 SET ROLE regress_snowid_reader;
 SELECT in_plan('Index Name', query), result_of(query) FROM (VALUES

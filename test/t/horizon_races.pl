@@ -1,5 +1,6 @@
 # Backends that meet at the horizon, each stopped at the worst moment by a lock that it needs.
 # The clock stands still, so a stale horizon would serve for ever, and no timeout ends a wait.
+# After autovacuum of a catalog, a new connection would wait for one of those locks too.
 use strict;
 use warnings;
 
@@ -9,7 +10,7 @@ use Test::More;
 my $server = Snowid::Server->create(
     'main',
     clock => 1,
-    conf => "snowid.max_drift = '2h'\nsnowid.worker_id = 0"
+    conf => "snowid.max_drift = '2h'\nsnowid.worker_id = 0\nautovacuum = off"
 );
 my ($admin, $gate) = ($server->superuser, $server->superuser);
 my $next_id = 'SELECT snowflake_nextval()';

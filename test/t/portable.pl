@@ -60,6 +60,12 @@ like(
     qr/^22023/,
     'the setting is not silently ignored'
 );
+is(
+    $server->superuser(database => 'plain')->run(q{LOAD 'snowid'}, 'SELECT pg_sleep(0.002)')
+      ->value($worker),
+    5,
+    q{but a loaded library's default is}
+);
 
 my @loads =
   map { $server->start_load($_, qw(-c 6 -t 150), { database => 'plain' }) }
