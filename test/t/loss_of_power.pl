@@ -59,8 +59,8 @@ sub next_is_above {
 
 my $next = 'snowflake_nextval()';
 my $insert = sub { $server->session->value('INSERT INTO ids DEFAULT VALUES RETURNING id') };
-my $mover;
-my $move_horizon = sub { $mover = $server->session->run('BEGIN', "SELECT $next") };
+my $open;
+my $move_horizon = sub { $open = $server->session->run('BEGIN', "SELECT $next") };
 
 next_is_above($next, 'a committed ID', $insert);
 next_is_above(
@@ -88,14 +88,14 @@ if ($Snowid::Server::EDITION eq 'extension') {
     next_is_above(
         $next,
         q{a poller's answer},
-        sub { $move_horizon->(); $mover->run('ROLLBACK')->value('SELECT snowflake_settled()') }
+        sub { $move_horizon->(); $open->run('ROLLBACK')->value('SELECT snowflake_settled()') }
     );
     next_is_above(
         'ulid_generate()',
-        'and one for ULIDs',
+        'and one for ULIDs, in a transaction that is still open',
         sub {
-            my $session = $server->session->run('SELECT ulid_generate()');
-            $session->value('SELECT ulid_settled()');
+            ($open = $server->session)->run('SELECT ulid_generate()', 'BEGIN')
+              ->value('SELECT ulid_settled()');
         }
     );
 }
