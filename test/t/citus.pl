@@ -98,8 +98,11 @@ is(
 
 like($owner->error('SELECT FROM made WHERE id <= snowflake_settled()'),
     qr/^22023.*distributed/s, 'the settled ID does not cover a distributed table');
-like($owner->error(q{CALL snowid_add_cursor('made', 'c', 'id')}),
-    qr/^55000.*another server/s, 'nor does a cursor');
+like(
+    $owner->error(q{CALL snowid_add_cursor('made', 'c', 'id')}),
+    qr/^55000.*another server/s,
+    'nor does a cursor'
+);
 
 $admin->run(q{SELECT setval('pg_catalog.pg_dist_groupid_seq', 15)});
 my $wide = new_node('wide');
