@@ -133,6 +133,8 @@ run_tap_tests() {
   copy_to_sandbox test/t test/lib test/clients test/releases docs \
     scripts/move scripts/lib/dump_entries.sql README.md CHANGELOG.md SECURITY.md
   rm -rf tmp_check log tap.counts
+  touch failures
+  give_to_tester failures
   local status=0 passed=0 failed=0 skipped=0
   (($#)) || set -- test/t/*.pl
   if grep -q 'Snowid::Release' "$@"; then install_past_releases; fi
