@@ -16,32 +16,35 @@ tally() {
   FAILED=$((FAILED + $3 + ($3 == 0 && ($1 != 0 || $2 == 0))))
 }
 
-run_background_job() {
+# run_job NAME COMMAND...: for a subshell, which leaves its output and counts to collect_job.
+run_job() {
   trap - INT # or it would ignore Ctrl-C
-  renice -n 10 -p $BASHPID >/dev/null || true
   PASSED=0 FAILED=0
-  "$@"
-  echo $PASSED $FAILED >background.counts
+  "${@:2}" </dev/null &>"$1.log"
+  echo $PASSED $FAILED >"$1.counts"
 }
 
-# in_background COMMAND...: runs suites on the processor time that the others leave. Its output and
-# counts wait for report_total.
-in_background() {
-  run_background_job "$@" </dev/null &>background.log &
-  BACKGROUND=$!
-}
-
-wait_for_background() {
+# collect_job NAME PID
+collect_job() {
   local status=0 passed=0 failed=0
-  wait "$BACKGROUND" || status=$?
-  BACKGROUND=
-  cat background.log
-  [[ -f background.counts ]] && read -r passed failed <background.counts
+  wait "$2" || status=$?
+  cat "$1.log"
+  [[ -f $1.counts ]] && read -r passed failed <"$1.counts"
   tally $status "$passed" "$failed"
 }
 
+# in_background COMMAND...: runs suites on the processor time that the others leave, until report_total.
+in_background() {
+  (
+    renice -n 10 -p $BASHPID >/dev/null || true
+    run_job background "$@"
+  ) &
+  BACKGROUND=$!
+}
+
 report_total() {
-  [[ -z $BACKGROUND ]] || wait_for_background
+  [[ -z $BACKGROUND ]] || collect_job background "$BACKGROUND"
+  BACKGROUND=
   # Last, where a log that is cut short still has it.
   [[ ! -s failures ]] || { say "What failed" && cut -c 1-300 failures; }
   echo "$PASSED passed, $FAILED failed, $SKIPPED skipped"
@@ -95,8 +98,11 @@ PORTABLE_TAP_TESTS=(test/t/{adopt_application,adopt_bodies,adopt_live,cursors_li
 # run_regression_tests [portable|ids_alone]. Needs a running server.
 run_regression_tests() {
   say "pg_regress${1:+, $1}"
-  copy_to_sandbox sql expected
-  rm -rf results regression.diffs
+  local output=$SANDBOX/output-${1:-extension}
+  rm -rf "$output"
+  as_tester mkdir "$output"
+  cp -R "$ROOT"/{sql,expected} "$output"
+  give_to_tester "$output"
   local names name status=0 same=0 database=(--use-existing --dbname="${1:-}")
   local psql=("$BINDIR/psql" -X -v ON_ERROR_STOP=1 -c "CREATE DATABASE ${1:-}" -c "\\connect ${1:-}")
   case ${1:-} in
@@ -105,23 +111,24 @@ run_regression_tests() {
       "$ROOT/scripts/portable" | quietly "${psql[@]}" -f -
       ;;
     ids_alone)
-      mapfile -t names < <(grep -LE 'snowid_(adopt|widen|convert|check|poll|[a-z]+_partitions)|pg_extension' sql/*.sql |
+      mapfile -t names < <(grep -LE 'snowid_(adopt|widen|convert|check|poll|[a-z]+_partitions)|pg_extension' "$ROOT"/sql/*.sql |
         xargs basename -s .sql)
       quietly "${psql[@]}" -c 'CREATE EXTENSION snowid VERSION ids_alone'
       ;;
     *)
-      mapfile -t names < <(basename -s .sql sql/*.sql)
+      mapfile -t names < <(basename -s .sql "$ROOT"/sql/*.sql)
       database=(--load-extension=snowid)
       ;;
   esac
-  as_tester "$(pg_regress_program)" --bindir="$BINDIR" "${database[@]}" --encoding=UTF8 "${names[@]}" || status=$?
+  as_tester "$(pg_regress_program)" --bindir="$BINDIR" --{in,out}putdir="$output" "${database[@]}" \
+    --encoding=UTF8 "${names[@]}" || status=$?
   for name in "${names[@]}"; do
-    cmp -s "expected/$name.out" "results/$name.out" && same=$((same + 1))
+    cmp -s "$output"/{expected,results}/"$name.out" && same=$((same + 1))
   done
   if ((status)); then
-    cat regression.diffs
-    head -n 20 regression.diffs >>failures
-    cp -R results "$ROOT/build/"
+    cat "$output/regression.diffs"
+    head -n 20 "$output/regression.diffs" >>failures
+    cp -R "$output/results" "$ROOT/build/"
   fi
   tally $status $same $((${#names[@]} - same))
 }
