@@ -8,6 +8,12 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 
+# The adopted key keeps lastval(), so its default names the old sequence.
+DEFAULTS = {
+    "shop_order": "snowflake_generate()",
+    "shop_customer": "snowflake_generate('default'::snowflake_layout, "
+    "'shop_customer_id_seq'::regclass)",
+}
 check = unittest.TestCase()
 database = {"ENGINE": "django.db.backends.postgresql", "NAME": os.environ["PGDATABASE"]}
 settings.configure(INSTALLED_APPS=["shop"], DATABASES={"default": database})
@@ -25,7 +31,7 @@ for model in django.apps.apps.get_models():
     with connection.cursor() as cursor:
         cursor.execute("ANALYZE")
         columns = connection.introspection.get_table_description(cursor, model._meta.db_table)
-    check.assertRegex(columns[0].default, r"^snowflake_generate\(")
+    check.assertEqual(columns[0].default, DEFAULTS[model._meta.db_table])
     check.assertIn("_pkey", model.objects.filter(id=one.id).explain())
     check.assertEqual(model.objects.get(id=str(many[1].id)).name, "1")
 

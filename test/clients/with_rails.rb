@@ -38,7 +38,7 @@ class Customer < ActiveRecord::Base; end
   many = model.insert_all!(Array.new(3000) { |n| { name: n.to_s } }, returning: %w[name id]).rows.to_h
   stored = model.pluck(:name, :id).to_h
   check 'inserts return their keys', many.merge('one' => one.id).to_a - stored.to_a, []
-  check 'a key is a Snowflake', one.id, (2**54)..(2**63)
+  check 'a key is a Snowflake', one.id, ((2**54) + 1)...(2**63)
   model.connection.execute('ANALYZE')
   check 'a lookup uses the index', model.where(id: one.id).explain.inspect, /_pkey/
 end
@@ -59,7 +59,7 @@ ActiveRecord::Base.connection.execute('DROP TABLE orders; DROP EXTENSION snowid 
 ActiveRecord::Base.connection.execute(example.sub('1000000', '10'))
 Order.reset_column_information
 order = Order.create!(item: 'one').reload
-check "the README's table takes rows", order.id, (2**54)..(2**63)
+check "the README's table takes rows", order.id, ((2**54) + 1)...(2**63)
 check 'and gives them a UUID', order.ref, /-7/
 check "the dump keeps the README's table and its defaults",
       schema_dump, /"orders", id: :bigint, default: -> { "snowflake_generate.*\n.*"uuidv7_generate/

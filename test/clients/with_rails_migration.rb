@@ -38,5 +38,5 @@ check 'and leaves nothing', connection.select_value("SELECT to_regtype('ulid')::
 check 'the second succeeds', migrate(InstallSnowid), 'no error'
 
 class Order < ActiveRecord::Base; end
-check 'a row gets a Snowflake', Order.create!.id, (2**54)..(2**63)
+check 'a row gets a Snowflake', Order.create!.id, ((2**54) + 1)...(2**63)
 puts 'Active Record: a migration installs the portable edition, all or nothing'
